@@ -1,0 +1,8 @@
+add_library(quern_shapes STATIC shapes.cpp)
+target_link_libraries(quern_shapes PRIVATE fmt::fmt)
+
+add_executable(quern_generate generate.cpp)
+target_link_libraries(quern_generate PRIVATE quern_shapes)
+
+add_executable(quern_kernels kernels.cpp)
+target_link_libraries(quern_kernels PRIVATE quern quern_internals quern_shapes benchmark::benchmark)

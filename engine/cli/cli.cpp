@@ -1,0 +1,109 @@
+#include <fmt/format.h>
+#include <quern/cli.h>
+#include <quern/error.h>
+#include <quern/run.h>
+
+#include <optional>
+
+#include "common_options.h"
+#include "console.h"
+#include "input/kernels.h"
+#include "os/executor.h"
+#include "os/paths.h"
+#include "os/staged_file.h"
+#include "parser.h"
+#include "runtime/file_roles.h"
+#include "signal_watch.h"
+#include "stats.h"
+
+namespace quern {
+namespace cli {
+namespace {
+
+constexpr int kFailed = 1;
+constexpr int kWrongUsage = 2;
+
+void connect(Console& console, const Arguments& arguments, Destination& destination,
+             Settings& settings) {
+  arguments.exclude("--verbose", "--quiet");
+  if (arguments.has("--verbose")) console.set_level(spdlog::level::debug);
+  if (arguments.has("--quiet")) console.set_level(spdlog::level::err);
+  settings.log = [&console](LogLevel level, std::string_view message) {
+    console.log(level == LogLevel::notice ? spdlog::level::info : spdlog::level::debug,
+                fmt::format("quern: {}", message));
+  };
+  if (!console.shows_progress()) return;
+  settings.progress = [&console](const Progress& progress) { console.show(progress); };
+  if (destination.kind != Destination::Kind::standard_output) return;
+  // Output that may reach the same terminal, even through a pipe, must not run into the bar.
+  const auto out = std::make_shared<os::File>(os::File::standard_output());
+  if (os::inspect("/dev/stdout").value().kind == os::FileInfo::Kind::regular) return;
+  destination = Destination::callback([&console, out](std::string_view text) {
+    console.retire_bar();
+    out->write(text);
+  });
+}
+
+void run_job(const Invocation& invocation, Console& console) {
+  const Arguments& arguments = invocation.arguments;
+  Settings settings = settings_from(arguments);
+  Destination destination = destination_from(arguments);
+  const Job job = invocation.command->make_job(arguments);
+  if (const auto name = arguments.text("--simd")) input::limit_instruction_set(*name);
+  connect(console, arguments, destination, settings);
+
+  std::vector<Input> inputs;
+  for (const std::string& path : invocation.inputs) inputs.push_back(Input::path(path));
+  if (inputs.empty()) inputs.push_back(Input::path("-"));
+
+  const SignalWatch signals;
+  settings.stop = signals.token();
+  std::optional<os::StagedFile> stats;
+  if (const auto path = arguments.text("--stats")) {
+    const Cancellation unused({});
+    runtime::check_file_roles({inputs, unused}, destination, {settings.bad_rows, *path});
+    stats.emplace(*path);
+  }
+  const auto allowance = os::allow_threads(settings.threads.value_or(1));
+  const Report report = run(job, inputs, destination, settings);
+
+  console.retire_bar();
+  for (const auto& [name, value] : report.counters) {
+    console.log(spdlog::level::debug, fmt::format("quern: {} = {}", printable(name), value));
+  }
+  if (const std::int64_t bad = report.counters.at("BAD_ROWS"); bad > 0) {
+    // Even -q must not hide that rows were left out.
+    console.log(spdlog::level::err, fmt::format("quern: skipped {} bad row{}; see {}", bad,
+                                                bad == 1 ? "" : "s", printable(settings.bad_rows)));
+  }
+  if (stats) {
+    stats->write(stats_json(report));
+    stats->prepare();
+    stats->commit();
+  }
+}
+
+}  // namespace
+}  // namespace cli
+
+int run_command_line(std::span<char* const> arguments, const std::vector<Command>& commands) {
+  cli::Console console;
+  try {
+    const auto invocation = cli::parse({arguments.begin() + 1, arguments.end()}, commands);
+    if (invocation) cli::run_job(*invocation, console);
+    return 0;
+  } catch (const Error& error) {
+    if (error.kind() == Error::Kind::closed_pipe) {
+      console.retire_bar();
+      cli::SignalWatch::die_of(SIGPIPE);
+    }
+    console.log(spdlog::level::err,
+                fmt::format("{}{}", error.position().file.empty() ? "quern: " : "", error.what()));
+    return error.kind() == Error::Kind::usage ? cli::kWrongUsage : cli::kFailed;
+  } catch (const std::exception& error) {
+    console.log(spdlog::level::err, fmt::format("quern: {}", error.what()));
+    return cli::kFailed;
+  }
+}
+
+}  // namespace quern

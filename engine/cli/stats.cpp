@@ -1,0 +1,30 @@
+#include "stats.h"
+
+#include <fmt/format.h>
+
+#include <nlohmann/json.hpp>
+
+#include "os/machine.h"
+
+namespace quern::cli {
+
+std::string stats_json(const Report& report) {
+  using Json = nlohmann::ordered_json;
+  const auto dump = [](const Json& json) {
+    return json.dump(-1, ' ', false, Json::error_handler_t::replace);
+  };
+  Json phases = Json::array();
+  for (const Report::Phase& phase : report.phases)
+    phases.push_back({{"name", phase.name}, {"seconds", phase.seconds}});
+  // As a tree of JSON values, 65,536 partitions would take more memory than a small budget has.
+  std::string partitions;
+  for (const std::uint64_t records : report.partitions) {
+    partitions += (partitions.empty() ? "" : ",") + dump({{"records", records}});
+  }
+  return fmt::format(
+      "{{\n  \"counters\": {},\n  \"phases\": {},\n  \"peak_memory_bytes\": {},\n  \"partitions\": "
+      "[{}]\n}}\n",
+      dump(report.counters), dump(phases), os::peak_memory(), partitions);
+}
+
+}  // namespace quern::cli

@@ -1,0 +1,103 @@
+#pragma once
+
+#include <bit>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <string_view>
+
+namespace quern::detail {
+
+static_assert(std::endian::native == std::endian::little, "quern needs a little-endian CPU");
+
+/// Every buffer that the engine owns can be read and written this far past its end.
+inline constexpr std::size_t kPadding = 64;
+
+template <class T>
+[[nodiscard]] inline T load(const char* from) {
+  T value;
+  std::memcpy(&value, from, sizeof value);
+  return value;
+}
+
+template <class T>
+inline char* store(char* to, const T& value) {
+  std::memcpy(to, &value, sizeof value);
+  return to + sizeof value;
+}
+
+/// Eight bytes as a number that compares as the bytes do.
+[[nodiscard]] inline std::uint64_t load_ordered(const char* from) {
+  return __builtin_bswap64(load<std::uint64_t>(from));
+}
+
+inline constexpr std::size_t kMaxVarintSize = 10;
+
+inline char* put_varint(char* to, std::uint64_t value) {
+  for (; value >= 0x80; value >>= 7) *to++ = static_cast<char>(value | 0x80);
+  *to++ = static_cast<char>(value);
+  return to;
+}
+
+inline std::uint64_t take_varint(const char*& from) {
+  std::uint64_t byte = static_cast<std::uint8_t>(*from++);
+  if (byte < 0x80) [[likely]]
+    return byte;
+  std::uint64_t value = byte & 0x7f;
+  for (unsigned shift = 7; byte >= 0x80; shift += 7) {
+    byte = static_cast<std::uint8_t>(*from++);
+    value |= (byte & 0x7f) << shift;
+  }
+  return value;
+}
+
+/// Sixteen bytes in one register of any CPU. Wider kernels are chosen at run time, in the engine.
+using Bytes16 = std::uint8_t __attribute__((vector_size(16)));
+using Words2 = std::uint64_t __attribute__((vector_size(16)));
+
+/// Copies in steps of 16 bytes, so both sides must be padded.
+inline char* copy_padded(char* to, const char* from, std::size_t size) {
+  std::size_t done = 0;
+  do {
+    store(to + done, load<Bytes16>(from + done));
+    done += 16;
+  } while (done < size);
+  return to + size;
+}
+
+/// Copies `text`, which needs no padding, and returns whether `is_special` (a comparison of
+/// `Bytes16`) holds for any of its bytes. Sizes from 4 to 16, the usual ones, take no branch.
+template <class Test>
+[[gnu::always_inline]] inline bool copy_and_test(char* to, std::string_view text, Test is_special) {
+  using Quads = std::uint32_t __attribute__((vector_size(16)));
+  const char* from = text.data();
+  const std::size_t size = text.size();
+  const auto test = [&](auto bytes) {
+    return std::bit_cast<Words2>(is_special(std::bit_cast<Bytes16>(bytes)));
+  };
+  const auto copy = [&]<class T>(std::size_t at, T piece) {
+    piece = load<T>(from + at);
+    store(to + at, piece);
+    return piece;
+  };
+  Words2 found{};
+  if (size - 4 <= 12) [[likely]] {
+    const std::size_t step = size / 8 * 4;
+    found = test(Quads{copy(0, 0U), copy(step, 0U), copy(size - 4 - step, 0U), copy(size - 4, 0U)});
+  } else if (size > 16) {
+    for (std::size_t at = 0; at < size - 16; at += 16) found |= test(copy(at, Bytes16{}));
+    found |= test(copy(size - 16, Bytes16{}));
+  } else if (size > 0) {
+    const auto byte = [&](std::size_t at) -> std::uint32_t { return copy(at, std::uint8_t{}); };
+    found = test(Quads{} + (byte(0) * 0x101 | byte(size / 2) << 16 | byte(size - 1) << 24));
+  }
+  return (found[0] | found[1]) != 0;
+}
+
+/// `memcpy`, quick for short text.
+inline char* copy_text(char* to, std::string_view text) {
+  copy_and_test(to, text, [](Bytes16) { return Bytes16{}; });
+  return to + text.size();
+}
+
+}  // namespace quern::detail

@@ -1,0 +1,82 @@
+#pragma once
+
+#include <quern/detail/buffer.h>
+
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <string>
+#include <string_view>
+
+namespace quern::detail {
+
+using Counters = std::map<std::string, std::int64_t, std::less<>>;
+
+/// Where an emitted record lies in its outbox: the group, the key and the value follow each other.
+struct BatchEntry {
+  std::uint32_t offset;
+  std::uint32_t group_size;
+  std::uint32_t key_size;
+  std::uint32_t value_size;
+};
+
+/// Collects what one task emits or writes, so that the engine is called once a batch.
+class Outbox {
+ public:
+  /// A point to return to, should the row that is being mapped turn out bad.
+  struct Mark {
+    std::size_t size;
+    std::uint64_t records;
+    std::uint64_t flushes;
+  };
+
+  explicit Outbox(std::size_t batch_size) : batch_size_(batch_size) {}
+  Outbox(const Outbox&) = delete;
+  Outbox& operator=(const Outbox&) = delete;
+  virtual ~Outbox() = default;
+
+  /// Returns `bytes.end()`, with space for `size` more.
+  [[nodiscard]] char* room(std::size_t size) {
+    if (size >= bytes.spare()) [[unlikely]]
+      make_room(size);
+    return bytes.end();
+  }
+  /// Takes in a record that was written at `room`.
+  void add_record(const char* group, const char* key, const char* value, char* end) {
+    const auto size = [](const char* from, const char* to) {
+      return static_cast<std::uint32_t>(to - from);
+    };
+    entries.push_back(
+        {size(bytes.data(), group), size(group, key), size(key, value), size(value, end)});
+    bytes.set_end(end);
+    ++records;
+  }
+  void flush_if_full() {
+    if (bytes.size() >= batch_size_) [[unlikely]]
+      flush();
+  }
+  void flush();
+
+  [[nodiscard]] Mark mark() const { return {bytes.size(), records, flushes_}; }
+  /// Fails if the row produced so much that some had to be delivered.
+  [[nodiscard]] bool roll_back(Mark mark);
+
+  void count(std::string_view counter, std::int64_t amount);
+
+  Buffer<char> bytes;
+  Buffer<BatchEntry> entries;  ///< unused for text
+  std::uint64_t records = 0;
+  Counters counters;
+
+ protected:
+  /// Takes the contents. May swap `bytes` for another buffer.
+  virtual void deliver() = 0;
+
+ private:
+  void make_room(std::size_t size);
+
+  std::size_t batch_size_;
+  std::uint64_t flushes_ = 0;
+};
+
+}  // namespace quern::detail

@@ -1,0 +1,114 @@
+#pragma once
+
+#include <quern/decimal.h>
+#include <quern/detail/bytes.h>
+#include <quern/detail/fields.h>
+#include <quern/detail/key_codec.h>
+
+#include <array>
+#include <concepts>
+#include <string>
+#include <string_view>
+#include <type_traits>
+#include <vector>
+
+// Fields that only travel with a record, and need no order.
+
+namespace quern::detail {
+
+template <class T>
+concept Scalar = std::is_arithmetic_v<T> || std::is_enum_v<T>;
+template <class T>
+concept Text = std::same_as<T, std::string_view> || std::same_as<T, std::string>;
+template <class T>
+concept List = std::same_as<T, std::vector<typename T::value_type>>;
+template <class T>
+concept Array = std::same_as<T, std::array<typename T::value_type, std::tuple_size<T>::value>>;
+
+/// The primary template takes a struct field by field.
+template <class T>
+struct ValueCodec {
+  static_assert(std::is_aggregate_v<T>,
+                "A record's fields can be numbers, enums, quern::Decimal, std::string_view, "
+                "std::string, and vectors, arrays and plain structs of these.");
+
+  static std::size_t max_size(const T& value) {
+    std::size_t size = 0;
+    for_each_field(value, [&]<class F>(const F& field) { size += ValueCodec<F>::max_size(field); });
+    return size;
+  }
+  static char* put(char* to, const T& value) {
+    for_each_field(value, [&]<class F>(const F& field) { to = ValueCodec<F>::put(to, field); });
+    return to;
+  }
+  static void take(const char*& from, T& value) {
+    for_each_field(value, [&]<class F>(F& field) { ValueCodec<F>::take(from, field); });
+  }
+};
+
+template <Scalar T>
+struct ValueCodec<T> {
+  static std::size_t max_size(T) { return sizeof(T); }
+  static char* put(char* to, T value) { return store(to, value); }
+  static void take(const char*& from, T& value) {
+    value = load<T>(from);
+    from += sizeof(T);
+  }
+};
+
+template <Text T>
+struct ValueCodec<T> {
+  static std::size_t max_size(const T& text) { return kMaxVarintSize + text.size(); }
+  static char* put(char* to, const T& text) { return copy_text(put_varint(to, text.size()), text); }
+  static void take(const char*& from, T& text) {
+    const std::size_t size = take_varint(from);
+    text = std::string_view(from, size);
+    from += size;
+  }
+};
+
+template <class T>
+  requires List<T> || Array<T>
+struct ValueCodec<T> {
+  using Element = ValueCodec<typename T::value_type>;
+
+  static std::size_t max_size(const T& list) {
+    std::size_t size = kMaxVarintSize;
+    for (const auto& element : list) size += Element::max_size(element);
+    return size;
+  }
+  static char* put(char* to, const T& list) {
+    if constexpr (List<T>) to = put_varint(to, list.size());
+    for (const auto& element : list) to = Element::put(to, element);
+    return to;
+  }
+  static void take(const char*& from, T& list) {
+    if constexpr (List<T>) list.resize(take_varint(from));
+    for (auto& element : list) Element::take(from, element);
+  }
+};
+
+/// Small numbers all have one size, so that a combiner can update them in place.
+template <>
+struct ValueCodec<Decimal> {
+  static constexpr int kBig = INT32_MIN;
+
+  static std::size_t max_size(const Decimal& number) { return 4 + number.max_text_size(); }
+  static char* put(char* to, const Decimal& number) {
+    if (!number.is_small()) [[unlikely]]
+      return put_long_decimal(store(to, kBig), number, kAscending);
+    return store(store(to, number.exponent()), number.mantissa());
+  }
+  static void take(const char*& from, Decimal& number) {
+    const int exponent = load<int>(from);
+    from += sizeof exponent;
+    if (exponent == kBig) [[unlikely]] {
+      number = take_long_decimal(from, kAscending);
+      return;
+    }
+    number = Decimal(load<std::int64_t>(from), exponent);
+    from += sizeof(std::int64_t);
+  }
+};
+
+}  // namespace quern::detail

@@ -1,0 +1,17 @@
+#pragma once
+
+// The whole public API.
+
+#include <quern/command.h>
+#include <quern/decimal.h>
+#include <quern/emitter.h>
+#include <quern/error.h>
+#include <quern/group.h>
+#include <quern/job.h>
+#include <quern/order.h>
+#include <quern/output.h>
+#include <quern/row.h>
+#include <quern/run.h>
+#include <quern/setup.h>
+#include <quern/table.h>
+#include <quern/text.h>

@@ -1,0 +1,128 @@
+#pragma once
+
+#include <quern/decimal.h>
+#include <quern/detail/digits.h>
+#include <quern/detail/row_context.h>
+#include <quern/table.h>
+
+#include <cstdint>
+#include <optional>
+#include <string_view>
+
+namespace quern {
+
+struct Sum {
+  Decimal total;
+  std::int64_t count = 0;  ///< of the cells that were not missing
+};
+
+/// One row of a table. Columns count from 0, and a cell is parsed only when it is asked for.
+/// The row and all views from it last until `map` returns.
+///
+/// Asking for a cell that the row lacks, or that does not hold what is asked, throws `BadRow`.
+class Row {
+ public:
+  Row(detail::RowContext& context, const char* data, std::uint32_t begin, const std::uint32_t* ends,
+      std::uint32_t size)
+      : context_(&context), data_(data), ends_(ends), begin_(begin), size_(size) {}
+
+  [[nodiscard]] std::size_t size() const { return size_; }
+  [[nodiscard]] const Table& table() const { return *context_->table; }
+  /// Where the row starts in its file, in bytes after decompression and decoding.
+  [[nodiscard]] std::uint64_t offset() const { return context_->offset + begin_; }
+
+  /// The row as it came, without its line end.
+  [[nodiscard]] std::string_view raw() const { return {data_ + begin_, data_ + ends_[size_ - 1]}; }
+  /// The cell as it came, with its quotes and spaces.
+  [[nodiscard, gnu::always_inline]] std::string_view raw(std::size_t column) const {
+    if (column >= size_) [[unlikely]]
+      reject_as_short(*this, column);
+    return {data_ + begin_of(column), data_ + ends_[column]};
+  }
+
+  /// What is between the cell's quotes or, if it has none, the cell without outer spaces.
+  [[nodiscard, gnu::always_inline]] std::string_view text(std::size_t column) const {
+    const std::string_view cell = raw(column);
+    if (cell.empty()) [[unlikely]]
+      return cell;
+    if (static_cast<std::uint8_t>(cell.front()) > '"' && cell.back() != ' ') [[likely]]
+      return cell;
+    if (cell.front() == '"' && cell.back() == '"' && context_->plain_quotes) {
+      return {cell.data() + 1, cell.size() - 2};
+    }
+    return unwrap(*context_, cell);
+  }
+
+  /// The cell's exact value, or nothing if it is missing (empty, `NA`, `null`…).
+  [[nodiscard, gnu::always_inline]] std::optional<Decimal> number(std::size_t column) const {
+    std::int64_t mantissa = 0;
+    int exponent = 0;
+    if (read_quickly(column, mantissa, exponent)) [[likely]]
+      return Decimal(mantissa, exponent);
+    return number_slowly(*this, column);
+  }
+
+  /// The value of a cell that must be a whole number of 64 bits, however it is written.
+  [[nodiscard, gnu::always_inline]] std::int64_t integer(std::size_t column) const {
+    std::int64_t mantissa = 0;
+    int exponent = 0;
+    if (read_quickly(column, mantissa, exponent) && exponent == 0) [[likely]]
+      return mantissa;
+    return integer_slowly(*this, column);
+  }
+
+  /// Adds the numbers from column `first` to the end of the row, many cells at a time.
+  [[nodiscard, gnu::always_inline]] Sum sum(std::size_t first) const {
+    if (first < size_ && first >= context_->last_mark) [[likely]] {
+      const detail::SmallSum small = sum_stretch(first, size_);
+      if (small.count != detail::SmallSum::kNotPlain) [[likely]] {
+        return {Decimal(small.total, -small.decimals), small.count};
+      }
+    }
+    return sum_slowly(*this, first);
+  }
+
+  /// Throws a `BadRow` that names the column and quotes its cell. Word `problem` to follow the
+  /// cell, as in "is not a date; write it as 2024-01-31".
+  [[noreturn]] void reject(std::size_t column, std::string_view problem) const {
+    reject_cell(*this, column, problem);
+  }
+
+ private:
+  [[nodiscard]] std::uint32_t begin_of(std::size_t column) const {
+    return column == 0 ? begin_ : ends_[column - 1] + 1;
+  }
+  [[gnu::always_inline]] bool read_quickly(std::size_t column, std::int64_t& mantissa,
+                                           int& exponent) const {
+    return context_->plain_numbers &&
+           detail::read_short_number(text(column), context_->mark(column), mantissa, exponent);
+  }
+  [[nodiscard]] detail::SmallSum sum_stretch(std::size_t first, std::size_t end) const {
+    const std::uint32_t begin = begin_of(first);
+    return context_->sum(data_ + begin, ends_[end - 1] - begin, end - first, *context_);
+  }
+
+  // The rare paths take a copy, so that the row in the hot loop can stay in registers.
+  static std::string_view unwrap(detail::RowContext& context, std::string_view cell);
+  static std::optional<Decimal> number_slowly(Row row, std::size_t column);
+  static std::int64_t integer_slowly(Row row, std::size_t column);
+  static Sum sum_slowly(Row row, std::size_t first);
+  [[noreturn]] static void reject_as_short(Row row, std::size_t column);
+  [[noreturn]] static void reject_cell(Row row, std::size_t column, std::string_view problem);
+
+  detail::RowContext* context_;
+  const char* data_;
+  const std::uint32_t* ends_;
+  std::uint32_t begin_;
+  std::uint32_t size_;
+};
+
+/// One line of plain text, for a job whose `map` takes this instead of a `Row`. Empty lines are
+/// delivered too. The views last until `map` returns.
+struct Line {
+  std::string_view text;  ///< without its line end
+  std::string_view file;
+  std::uint64_t offset = 0;
+};
+
+}  // namespace quern

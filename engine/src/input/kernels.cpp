@@ -1,0 +1,272 @@
+#include "input/kernels.h"
+
+#include <quern/decimal.h>
+#include <quern/error.h>
+#include <quern/text.h>
+
+#include <bit>
+
+// Highway compiles this file once for each instruction set.
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "input/kernels.cpp"
+#include <hwy/foreach_target.h>
+// Must follow foreach_target.h.
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace quern::input::HWY_NAMESPACE {
+namespace {
+
+namespace hn = hwy::HWY_NAMESPACE;
+using ByteTag = hn::CappedTag<std::uint8_t, 64>;
+using Bytes = hn::Vec<ByteTag>;
+using Bits = std::uint64_t;
+
+HWY_INLINE Bytes load_bytes(const char* text) {
+  return hn::LoadU(ByteTag(), reinterpret_cast<const std::uint8_t*>(text));
+}
+
+HWY_INLINE Bytes splat(int byte) { return hn::Set(ByteTag(), static_cast<std::uint8_t>(byte)); }
+
+HWY_INLINE Bits bits_of(hn::Mask<ByteTag> mask) {
+  Bits bits = 0;
+  hn::StoreMaskBits(ByteTag(), mask, reinterpret_cast<std::uint8_t*>(&bits));
+  return bits;
+}
+
+/// Which of 64 bytes equal `byte`.
+HWY_INLINE Bits find(const char* text, int byte) {
+  Bits bits = 0;
+  for (std::size_t at = 0; at < 64; at += hn::Lanes(ByteTag())) {
+    bits |= bits_of(hn::Eq(load_bytes(text + at), splat(byte))) << at;
+  }
+  return bits;
+}
+
+HWY_INLINE std::uint32_t count(Bits bits) {
+  return static_cast<std::uint32_t>(hwy::PopCount(bits));
+}
+
+Census classify(const char* text, std::span<Masks> masks, Dialect dialect) {
+  const Bits quoting = dialect.quoting ? ~Bits{0} : 0;
+  std::uint64_t lines = 0;
+  Bits any_quote = 0;
+  Bits after_return = 0;
+  for (Masks& word : masks) {
+    const Bits feeds = find(text, '\n');
+    const Bits returns = find(text, '\r');
+    const Bits delimiters = find(text, dialect.delimiter) & ~feeds;
+    const Bits quotes = find(text, '"') & quoting;
+    const Bits line_ends = returns | (feeds & ~(returns << 1 | after_return));
+    word = {delimiters, line_ends, quotes, delimiters | feeds | returns | quotes};
+    after_return = returns >> 63;
+    lines += count(line_ends);
+    any_quote |= quotes;
+    text += 64;
+  }
+  return {lines, any_quote != 0};
+}
+
+/// Calls `write` for each set bit, lowest first, in rounds of `kRound` so that the loop's exit is
+/// easy to predict. The calls past the last bit write rubbish that is overwritten later.
+template <std::size_t kRound, class Write>
+HWY_INLINE void for_each_bit(Bits bits, std::uint32_t* to, Write write) {
+  do {
+    HWY_UNROLL(16)
+    for (std::size_t i = 0; i < kRound; ++i) {
+      *to++ = write(bits);
+      bits &= bits - 1;
+      asm("" ::: "memory");  // or GCC gathers the stores into slower vector code
+    }
+  } while (bits != 0);
+}
+
+HWY_INLINE void write_positions(Bits bits, std::uint32_t base, std::uint32_t* to) {
+#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3
+  const hn::FixedTag<std::uint32_t, 16> tag;
+  auto positions = hn::Add(hn::Set(tag, base), hn::Iota(tag, 0));
+  HWY_UNROLL(4)
+  for (int quarter = 0; quarter < 4; ++quarter, bits >>= 16) {
+    const auto mask = hn::LoadMaskBits(tag, reinterpret_cast<const std::uint8_t*>(&bits));
+    hn::StoreU(hn::Compress(positions, mask), tag, to);
+    to += count(bits & 0xffff);
+    positions = hn::Add(positions, hn::Set(tag, 16));
+  }
+#else
+  for_each_bit<10>(bits, to, [base](Bits rest) HWY_ATTR {
+    return base + static_cast<std::uint32_t>(std::countr_zero(rest));
+  });
+#endif
+}
+
+IndexSize index(const Masks* masks, std::uint32_t begin, std::uint32_t end,
+                std::uint32_t* cell_ends, std::uint32_t* row_ends) {
+  std::uint32_t cells = 0;
+  std::uint32_t rows = 0;
+  Bits wanted = ~Bits{0} << begin % 64;
+  for (std::uint32_t base = begin / 64 * 64; base < end; base += 64, wanted = ~Bits{0}) {
+    if (end - base < 64) wanted &= (Bits{1} << (end - base)) - 1;
+    const Bits line_ends = masks[base / 64].line_ends & wanted;
+    const Bits separators = (masks[base / 64].delimiters & wanted) | line_ends;
+    write_positions(separators, base, cell_ends + cells);
+    const auto cells_through = [=](Bits rest) HWY_ATTR {
+      return cells + count(separators & (rest ^ (rest - 1)));
+    };
+    for_each_bit<5>(line_ends, row_ends + rows, cells_through);
+    cells += count(separators);
+    rows += count(line_ends);
+  }
+  return {cells, rows};
+}
+
+#if HWY_TARGET == HWY_SCALAR
+
+detail::SmallSum sum(const char* /*text*/, std::size_t /*size*/, std::size_t /*cells*/,
+                     const detail::RowContext& /*context*/) {
+  return {0, detail::SmallSum::kNotPlain, 0};
+}
+
+#else
+
+using TotalTag = hn::Repartition<std::uint64_t, ByteTag>;
+using Totals = hn::Vec<TotalTag>;
+
+HWY_INLINE Bytes digit_values(const char* text) { return hn::Sub(load_bytes(text), splat('0')); }
+
+HWY_INLINE Bits find_digits(const char* text) {
+  Bits bits = 0;
+  for (std::size_t at = 0; at < 64; at += hn::Lanes(ByteTag())) {
+    bits |= bits_of(hn::Lt(digit_values(text + at), splat(10))) << at;
+  }
+  return bits;
+}
+
+/// Adds the digits at `places`, each times `weight`.
+HWY_INLINE Totals add_place(Totals totals, const char* text, Bits places, std::uint32_t weight) {
+  const hn::Repartition<std::uint32_t, ByteTag> halves;
+  Totals digits = hn::Zero(TotalTag());
+  for (std::size_t at = 0; at < 64; at += hn::Lanes(ByteTag())) {
+    const Bits part = places >> at;
+    const auto mask = hn::LoadMaskBits(ByteTag(), reinterpret_cast<const std::uint8_t*>(&part));
+    digits = hn::Add(digits, hn::SumsOf8(hn::IfThenElseZero(mask, digit_values(text + at))));
+  }
+  return hn::Add(totals, hn::MulEven(hn::BitCast(halves, digits), hn::Set(halves, weight)));
+}
+
+HWY_INLINE std::int64_t total_of(Totals totals) {
+  return static_cast<std::int64_t>(hn::GetLane(hn::SumOfLanes(TotalTag(), totals)));
+}
+
+/// The first bit past the run of `run` that follows each of `starts`.
+HWY_INLINE Bits skip(Bits starts, Bits run) { return ((starts << 1) + run) & ~run; }
+
+constexpr detail::SmallSum kNotPlain{0, detail::SmallSum::kNotPlain, 0};
+
+/// Adds up numbers by place value, all cells at once: the units, then the tens, and so on.
+HWY_INLINE detail::SmallSum add_whole_parts(const char* text, Bits digits) {
+  const Bits units = digits & ~(digits >> 1);
+  const Bits tens = units >> 1 & digits;
+  Bits places = tens >> 1 & digits;
+  Totals totals = add_place(hn::Zero(TotalTag()), text, units, 1);
+  totals = add_place(add_place(totals, text, tens, 10), text, places, 100);
+  for (int place = 3; (places = places >> 1 & digits) != 0; ++place) {
+    if (place > 8) return kNotPlain;
+    totals =
+        add_place(totals, text, places, static_cast<std::uint32_t>(detail::power_of_ten(place)));
+  }
+  return {total_of(totals), static_cast<std::int32_t>(count(units)), 0};
+}
+
+HWY_INLINE detail::SmallSum add_decimals(const char* text, Bits digits, Bits marks) {
+  const Bits fractions = digits & ~(digits + (marks << 1));
+  detail::SmallSum result = add_whole_parts(text, digits & ~fractions);
+  for (Bits places = marks << 1 & fractions; places != 0; places = places << 1 & fractions) {
+    if (++result.decimals > 7) return kNotPlain;
+    result.total = result.total * 10 + total_of(add_place(hn::Zero(TotalTag()), text, places, 1));
+  }
+  return result;
+}
+
+/// For cells with more than digits: checks that each is at most one number, perhaps with a minus
+/// and a fraction, in quotes or among spaces. `ends` has the bit after each cell.
+HWY_NOINLINE detail::SmallSum sum_dressed(const char* text, Bits all, Bits digits, Bits ends,
+                                          const detail::RowContext& context) {
+  const int mark = context.marks.back();
+  const Bits others = all & ~digits & ~ends;
+  const Bits marks = mark == detail::kNoMark ? 0 : find(text, mark) & others;
+  const Bits minuses = find(text, '-') & others;
+  const Bits quotes = context.quoting ? find(text, '"') & others : 0;
+  const Bits spaces = find(text, ' ') & others;
+  const Bits numbers = digits | marks | minuses;
+  const Bits tokens = numbers | quotes;
+  const Bits token_ends = tokens & ~(tokens >> 1);
+  const Bits opening = quotes & ~(tokens << 1);
+  const Bits closing = quotes & ~opening;
+  const Bits wrong = (others & ~tokens & ~spaces) | (skip(token_ends, spaces) & ~ends) |
+                     (skip(opening, numbers) ^ closing) | (closing & ~token_ends) |
+                     (marks & ~(digits << 1 & digits >> 1)) | (skip(marks, digits) & marks) |
+                     (minuses & (numbers << 1 | ~(digits >> 1)));
+  if (wrong != 0) return kNotPlain;
+  detail::SmallSum result = add_decimals(text, digits, marks);
+  if (minuses != 0 && result.count != detail::SmallSum::kNotPlain) {
+    const Bits negative = numbers & ~(numbers + minuses);
+    const detail::SmallSum below = add_decimals(text, digits & negative, marks & negative);
+    result.total -= 2 * below.total * detail::power_of_ten(result.decimals - below.decimals);
+  }
+  return result;
+}
+
+detail::SmallSum sum(const char* text, std::size_t size, std::size_t cells,
+                     const detail::RowContext& context) {
+  if (size > detail::kMaxSumStretch) return kNotPlain;
+  const Bits all = (Bits{1} << size) - 1;
+  const Bits digits = find_digits(text) & all;
+  const Bits delimiters = find(text, context.delimiter) & all;
+  if ((digits | delimiters) == all) [[likely]]
+    return add_whole_parts(text, digits);
+  if (count(delimiters) + 1 != cells) return kNotPlain;  // one of them is inside quotes
+  return sum_dressed(text, all, digits, delimiters | (all + 1), context);
+}
+
+#endif
+
+Kernels own_kernels() { return {classify, index, sum}; }
+
+}  // namespace
+}  // namespace quern::input::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace quern::input {
+namespace {
+
+HWY_EXPORT(own_kernels);
+
+std::vector<std::int64_t> all_targets() {
+  static const std::vector<std::int64_t> before_any_limit = hwy::SupportedAndGeneratedTargets();
+  return before_any_limit;
+}
+
+}  // namespace
+
+Kernels kernels() { return HWY_DYNAMIC_DISPATCH(own_kernels)(); }
+
+std::vector<std::string> instruction_sets() {
+  std::vector<std::string> names;
+  for (const std::int64_t target : all_targets()) names.emplace_back(hwy::TargetName(target));
+  return names;
+}
+
+void limit_instruction_set(std::string_view name) {
+  std::string known;
+  for (const std::int64_t target : all_targets()) {
+    // Better targets have lower bits.
+    if (equal_ignoring_case(name, hwy::TargetName(target))) return hwy::DisableTargets(target - 1);
+    known += std::string(" ") + hwy::TargetName(target);
+  }
+  throw Error(in_quotes(name) + " is not an instruction set of this CPU; it has" + known,
+              Error::Kind::usage);
+}
+
+}  // namespace quern::input
+#endif

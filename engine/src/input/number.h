@@ -1,0 +1,36 @@
+#pragma once
+
+#include <quern/decimal.h>
+#include <quern/table.h>
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+namespace quern::input {
+
+struct ParsedNumber {
+  enum class Problem : std::uint8_t {
+    none,
+    not_a_number,
+    decorated,   ///< a number with a unit or currency beside it
+    ambiguous,   ///< it depends on the decimal mark, which is not known
+    other_mark,  ///< it would be a number with the other decimal mark
+    too_long,
+    out_of_range,
+  };
+
+  Decimal value;
+  Problem problem = Problem::none;
+};
+
+/// Reads any number. `delimiter` is the file's: `1.200` is ambiguous beside semicolons.
+[[nodiscard]] ParsedNumber parse_number(std::string_view text, DecimalMark mark, char delimiter);
+
+/// The decimal mark that `text` must have, if it is a number with one mark and not with the other.
+[[nodiscard]] DecimalMark mark_shown_by(std::string_view text);
+
+/// What is wrong and what to do, worded to follow the cell.
+[[nodiscard]] std::string explain(ParsedNumber::Problem problem, DecimalMark mark);
+
+}  // namespace quern::input

@@ -1,0 +1,105 @@
+#include <fmt/format.h>
+#include <quern/error.h>
+#include <quern/row.h>
+
+#include <algorithm>
+
+#include "input/kernels.h"
+#include "input/number.h"
+#include "input/scalar_reader.h"
+
+namespace quern {
+namespace detail {
+namespace {
+
+SmallSum never_plain(const char* /*text*/, std::size_t /*size*/, std::size_t /*cells*/,
+                     const RowContext& /*context*/) {
+  return {0, SmallSum::kNotPlain, 0};
+}
+
+bool has_digit(const std::string& text) {
+  return text.find_first_of("0123456789") != std::string::npos;
+}
+
+}  // namespace
+
+RowContext::RowContext(const Table& of)
+    : table(&of),
+      delimiter(of.delimiter),
+      quoting(of.quoting),
+      plain_numbers(std::ranges::none_of(of.missing, has_digit)),
+      sum(plain_numbers ? input::kernels().sum : never_plain) {
+  for (const DecimalMark mark : of.marks) {
+    const bool point = mark == DecimalMark::point || delimiter != ';';
+    marks.push_back(mark == DecimalMark::comma ? ',' : point ? '.' : kNoMark);
+  }
+  while (marks.size() > 1 && marks.back() == marks[marks.size() - 2]) marks.pop_back();
+  last_mark = marks.size() - 1;
+  for (const char byte : {delimiter, ' ', '"', '\n', '\r'}) {
+    may_start_blank_row.at(static_cast<std::uint8_t>(byte)) = true;
+  }
+}
+
+}  // namespace detail
+
+std::string_view Row::unwrap(detail::RowContext& context, std::string_view cell) {
+  return input::unquote(cell, context.quoting, context.scratch);
+}
+
+std::optional<Decimal> Row::number_slowly(Row row, std::size_t column) {
+  const Table& table = row.table();
+  const std::string_view text = row.text(column);
+  if (is_missing(text, table.missing)) return std::nullopt;
+  input::ParsedNumber number = input::parse_number(text, table.mark(column), table.delimiter);
+  if (number.problem != input::ParsedNumber::Problem::none) {
+    row.reject(column, input::explain(number.problem, table.mark(column)));
+  }
+  return std::move(number.value);
+}
+
+std::int64_t Row::integer_slowly(Row row, std::size_t column) {
+  const std::optional<Decimal> number = row.number(column);
+  const std::optional<std::int64_t> whole = number ? number->to_integer() : std::nullopt;
+  if (whole) return *whole;
+  row.reject(column, fmt::format("{}; fix it, or set such rows aside with --bad-rows FILE",
+                                 number ? "is not a whole number that fits 64 bits"
+                                        : "is missing, and a whole number is needed"));
+}
+
+Sum Row::sum_slowly(Row row, std::size_t first) {
+  Sum sum;
+  while (first < row.size_) {
+    // As many cells as the kernel takes at once.
+    const std::uint32_t limit = row.begin_of(first) + detail::kMaxSumStretch;
+    std::size_t end = first + 1;
+    while (end < row.size_ && row.ends_[end] <= limit) ++end;
+    if (first >= row.context_->last_mark) {
+      const detail::SmallSum small = row.sum_stretch(first, end);
+      if (small.count != detail::SmallSum::kNotPlain) {
+        sum.total += Decimal(small.total, -small.decimals);
+        sum.count += small.count;
+        first = end;
+      }
+    }
+    for (; first < end; ++first) {
+      if (const std::optional<Decimal> number = row.number(first)) {
+        sum.total += *number;
+        ++sum.count;
+      }
+    }
+  }
+  return sum;
+}
+
+void Row::reject_as_short(Row row, std::size_t column) {
+  throw BadRow(
+      fmt::format("{}: the row {} ends before it; fix the row, or give the delimiter with -d",
+                  row.table().label(column), in_quotes(row.raw())));
+}
+
+void Row::reject_cell(Row row, std::size_t column, std::string_view problem) {
+  throw BadRow(fmt::format("{}: {} {}", row.table().label(column),
+                           in_quotes(column < row.size() ? row.text(column) : ""), problem));
+}
+
+}  // namespace quern

@@ -1,0 +1,70 @@
+#include "os/paths.h"
+
+#include <dirent.h>
+#include <fmt/format.h>
+#include <sys/stat.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <memory>
+
+#include "os/file.h"
+#include "os/machine.h"
+
+namespace quern::os {
+
+namespace fs = std::filesystem;
+
+std::optional<FileInfo> inspect(const std::string& path) {
+  struct stat status{};
+  if (::stat(path.c_str(), &status) != 0) {
+    if (errno == ENOENT) return std::nullopt;
+    throw_errno(path, "open it");
+  }
+  FileInfo::Kind kind = S_ISREG(status.st_mode) ? FileInfo::Kind::regular : FileInfo::Kind::other;
+  if (S_ISDIR(status.st_mode)) kind = FileInfo::Kind::directory;
+  return FileInfo{kind,
+                  static_cast<std::uint64_t>(status.st_size),
+                  status.st_mode & 07777,
+                  status.st_uid,
+                  status.st_gid,
+                  {status.st_dev, status.st_ino}};
+}
+
+std::vector<std::string> list_directory(const std::string& path) {
+  const std::unique_ptr<DIR, int (*)(DIR*)> directory(::opendir(path.c_str()), ::closedir);
+  if (!directory) throw_errno(path, "list it");
+  std::vector<std::string> names;
+  for (errno = 0; const dirent* entry = ::readdir(directory.get()); errno = 0) {
+    const std::string_view name = entry->d_name;
+    if (name != "." && name != "..") names.emplace_back(name);
+  }
+  if (errno != 0) throw_errno(path, "list it");
+  std::ranges::sort(names);
+  return names;
+}
+
+std::optional<fs::path> follow_links(const std::string& path) {
+  constexpr int kMaxLinks = 40;
+  fs::path current = path;
+  for (int links = 0; links < kMaxLinks; ++links) {
+    if (!current.has_filename()) current = current.parent_path();
+    std::error_code error;
+    const fs::path parent =
+        fs::canonical(current.has_parent_path() ? current.parent_path() : ".", error);
+    errno = error.value();
+    if (error) throw_errno(path, "create it");
+    if (parent.native().starts_with("/proc/") && parent.filename() == "fd") return std::nullopt;
+    const fs::path target = fs::read_symlink(current, error);
+    if (error) return parent / current.filename();
+    current = parent / target;
+  }
+  errno = ELOOP;
+  throw_errno(path, "create it");
+}
+
+fs::path hidden_name_beside(const fs::path& path) {
+  return path.parent_path() / fmt::format(".quern-{:016x}", random_bits());
+}
+
+}  // namespace quern::os

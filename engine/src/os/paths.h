@@ -1,0 +1,35 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace quern::os {
+
+struct FileInfo {
+  enum class Kind : std::uint8_t { regular, directory, other };
+
+  Kind kind;
+  std::uint64_t size;
+  unsigned mode;
+  unsigned owner;
+  unsigned group;
+  std::pair<std::uint64_t, std::uint64_t> identity;  ///< equal for two names of one file
+};
+
+/// Follows symbolic links. Returns nothing if there is no such file.
+[[nodiscard]] std::optional<FileInfo> inspect(const std::string& path);
+
+/// The names in a directory, in byte order.
+[[nodiscard]] std::vector<std::string> list_directory(const std::string& path);
+
+/// Where writing to `path` lands, after symbolic links, whether or not it exists yet. Returns
+/// nothing for a link to an open descriptor, such as `/dev/stdout`.
+[[nodiscard]] std::optional<std::filesystem::path> follow_links(const std::string& path);
+
+/// A hidden name in the directory of `path` that nothing else will choose.
+[[nodiscard]] std::filesystem::path hidden_name_beside(const std::filesystem::path& path);
+
+}  // namespace quern::os

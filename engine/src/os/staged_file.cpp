@@ -1,0 +1,69 @@
+#include "os/staged_file.h"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdio>
+
+#include "os/paths.h"
+
+namespace quern::os {
+
+StagedFile::StagedFile(const std::string& path) {
+  const std::optional<FileInfo> existing = inspect(path);
+  const std::optional<std::filesystem::path> target = follow_links(path);
+  if (!target || path.ends_with('/') || (existing && existing->kind != FileInfo::Kind::regular)) {
+    file_ = File::open(path, O_WRONLY | O_APPEND, path);
+    return;
+  }
+  target_ = *target;
+  replaces_ = existing.has_value();
+  if (replaces_ && ::access(path.c_str(), W_OK) != 0) throw_errno(path, "write it");
+
+  const unsigned mode = replaces_ ? 0600 : 0666;
+  file_ = File::try_open(target_.parent_path(), O_TMPFILE | O_WRONLY, path, mode);
+  if (!file_.is_open() && errno == EOPNOTSUPP) {  // NFS and FUSE
+    temporary_ = hidden_name_beside(target_);
+    file_ = File::try_open(temporary_, O_CREAT | O_EXCL | O_WRONLY, path, mode);
+  }
+  if (!file_.is_open()) throw_errno(path, "create it");
+  if (existing) {
+    // Only root can keep the owner. The old group's rights must not pass to another group.
+    const bool same_group =
+        ::fchown(file_.descriptor(), existing->owner, existing->group) == 0 ||
+        ::fchown(file_.descriptor(), static_cast<uid_t>(-1), existing->group) == 0;
+    ::fchmod(file_.descriptor(), same_group ? existing->mode : existing->mode & ~070U);
+  }
+}
+
+StagedFile::~StagedFile() {
+  if (!temporary_.empty()) ::unlink(temporary_.c_str());
+}
+
+void StagedFile::prepare() const {
+  if (replaces_ || !temporary_.empty()) file_.sync();
+}
+
+void StagedFile::link_as(const std::filesystem::path& path) const {
+  const std::string self = "/proc/self/fd/" + std::to_string(file_.descriptor());
+  if (::linkat(AT_FDCWD, self.c_str(), AT_FDCWD, path.c_str(), AT_SYMLINK_FOLLOW) != 0) {
+    throw_errno(file_.name(), "create it");
+  }
+}
+
+void StagedFile::commit() {
+  if (target_.empty()) return file_.close();
+  if (temporary_.empty()) {
+    if (!inspect(target_)) return link_as(target_);
+    // Linux can't link over an existing name, so the file has a second one for an instant.
+    temporary_ = hidden_name_beside(target_);
+    link_as(temporary_);
+  }
+  if (std::rename(temporary_.c_str(), target_.c_str()) != 0)
+    throw_errno(file_.name(), "replace it");
+  temporary_.clear();
+}
+
+}  // namespace quern::os

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+#include "os/file.h"
+
+namespace quern::os {
+
+/// An output file that takes its place only at `commit`. Until then it has no name, so a failure
+/// or a kill leaves an earlier file intact and nothing beside it. A device or a FIFO can't be
+/// replaced, and is written directly.
+class StagedFile {
+ public:
+  explicit StagedFile(const std::string& path);
+  StagedFile(const StagedFile&) = delete;
+  StagedFile& operator=(const StagedFile&) = delete;
+  ~StagedFile();
+
+  void write(std::string_view bytes) const { file_.write(bytes); }
+  /// The slow part of a commit, which is likeliest to fail. Call it first.
+  void prepare() const;
+  void commit();
+
+ private:
+  void link_as(const std::filesystem::path& path) const;
+
+  File file_;
+  std::filesystem::path target_;     // empty when writing directly
+  std::filesystem::path temporary_;  // the file's name, while it has one and is not in place
+  bool replaces_ = false;
+};
+
+}  // namespace quern::os

@@ -1,0 +1,149 @@
+#include "runtime/map_phase.h"
+
+#include <deque>
+#include <mutex>
+#include <optional>
+
+#include "input/record_reader.h"
+#include "input/relay.h"
+#include "input/splitter.h"
+#include "output/ordered_writer.h"
+#include "runtime/shuffle_outbox.h"
+
+namespace quern::runtime {
+namespace {
+
+/// Counts as the split of what mappers emit when they clean up.
+constexpr std::uint64_t kAfterInput = std::uint64_t{1} << 48;
+
+class MapPhase {
+ public:
+  MapPhase(const Context& job, input::InputSet& inputs, const os::StagedFile* bad_rows)
+      : job_(job),
+        plan_(job.plan),
+        splitter_(inputs, plan_.reading, plan_.split_size),
+        relay_(plan_.memory.row_limit),
+        checker_(plan_.rules),
+        text_([&job](std::string_view text) { job.target.write(text); }, plan_.memory.share / 2),
+        sets_bad_rows_aside_(bad_rows != nullptr),
+        bad_rows_([bad_rows](std::string_view rows) { bad_rows->write(rows); },
+                  plan_.memory.share / 16) {
+    // Starting threads would take longer than a small input does.
+    const bool small = inputs.total_bytes().value_or(UINT64_MAX) <= plan_.split_size / 16;
+    for (unsigned i = 0; i < (small ? 1 : plan_.memory.workers); ++i) workers_.emplace_back(*this);
+  }
+
+  std::vector<shuffle::Run> run() {
+    const auto count = static_cast<unsigned>(workers_.size());
+    std::vector<std::vector<shuffle::Run>> runs(count);
+    const auto release = [this](std::uint64_t split) {
+      relay_.abandon(split);
+      text_.abandon();
+      bad_rows_.abandon();
+    };
+    job_.in_parallel(
+        count, [&](unsigned index, std::uint64_t& task) { runs[index] = work(index, task); },
+        release);
+    if (plan_.check) checker_.check();
+    return join_runs(std::move(runs));
+  }
+
+ private:
+  struct Worker {
+    explicit Worker(MapPhase& phase)
+        : records(phase.job_, phase.plan_.rules,
+                  phase.plan_.memory.for_records(phase.plan_.split_size),
+                  phase.plan_.check ? &phase.checker_ : nullptr),
+          text(phase.text_),
+          bad_rows(phase.bad_rows_) {}
+
+    /// Runs `use` with the sole use of `records`, which an exception leaves unfit for more.
+    template <class Use>
+    void exclusively(Use use) {
+      const std::lock_guard lock(busy);
+      if (std::exchange(unfit, true)) throw Abandoned{};
+      use();
+      unfit = false;
+    }
+
+    std::mutex busy;
+    bool unfit = false;
+    ShuffleOutbox records;
+    output::OrderedOutbox text;
+    output::OrderedOutbox bad_rows;
+  };
+
+  std::vector<shuffle::Run> work(unsigned index, std::uint64_t& task) {
+    Worker& worker = workers_[index];
+    const bool map_only = plan_.traits.map_only;
+    detail::Outbox& outbox = map_only ? static_cast<detail::Outbox&>(worker.text) : worker.records;
+    const auto mapper = plan_.program->make_mapper(outbox, plan_.records, plan_.text);
+    input::RecordReader reader(plan_.reading, *mapper,
+                               sets_bad_rows_aside_ ? &worker.bad_rows : nullptr,
+                               job_.cancellation);
+    mapper->set_up();
+    for (input::Split split; splitter_.next(split, task);) map_split(worker, reader, split);
+
+    task = kAfterInput;
+    job_.cancellation.check(task);
+    std::vector<shuffle::Run> runs;
+    worker.exclusively([&] {
+      if (map_only) worker.text.begin(splitter_.take_number());
+      mapper->clean_up(kAfterInput + index);
+      if (map_only) worker.text.finish();
+      runs = worker.records.take_runs();
+    });
+    job_.monitor.count("MAP_INPUT_RECORDS", reader.rows_read());
+    job_.monitor.count("MAP_OUTPUT_RECORDS", outbox.records);
+    job_.monitor.count("BAD_ROWS", worker.bad_rows.records);
+    job_.monitor.count(outbox.counters);
+    return runs;
+  }
+
+  void map_split(Worker& worker, input::RecordReader& reader, const input::Split& split) {
+    job_.cancellation.check(split.number);
+    reader.prepare(split, relay_);
+    if (split.first) {
+      for (const std::string& notice : split.layout->notices)
+        job_.monitor.log(LogLevel::notice, notice);
+    }
+    // A huge row keeps the turn, so that there is one at a time, and borrows everyone's memory.
+    const bool huge = reader.first_row_size() > plan_.memory.share / 16;
+    if (huge) {
+      for (Worker& each : workers_) {
+        if (!plan_.traits.map_only) each.exclusively([&] { each.records.release(); });
+      }
+    } else {
+      relay_.pass();
+    }
+    worker.exclusively([&] {
+      worker.text.begin(split.number);
+      worker.bad_rows.begin(split.number);
+      reader.map_rows();
+      if (plan_.traits.map_only) worker.text.finish();
+      if (sets_bad_rows_aside_) worker.bad_rows.finish();
+    });
+    if (huge) relay_.pass();
+    job_.monitor.advance(split.stored_bytes);
+  }
+
+  const Context& job_;
+  const Plan& plan_;
+  input::Splitter splitter_;
+  input::Relay relay_;
+  shuffle::Checker checker_;
+  output::OrderedWriter text_;
+  bool sets_bad_rows_aside_;
+  output::OrderedWriter bad_rows_;
+  std::deque<Worker> workers_;
+};
+
+}  // namespace
+
+std::vector<shuffle::Run> map_phase(const Context& job, input::InputSet& inputs,
+                                    const os::StagedFile* bad_rows) {
+  job.monitor.begin_phase("map", inputs.total_bytes().value_or(0));
+  return MapPhase(job, inputs, bad_rows).run();
+}
+
+}  // namespace quern::runtime

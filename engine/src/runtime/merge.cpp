@@ -1,0 +1,150 @@
+#include "runtime/merge.h"
+
+#include <algorithm>
+#include <atomic>
+#include <mutex>
+
+#include "base/units.h"
+#include "shuffle/run_writer.h"
+
+namespace quern::runtime {
+namespace {
+
+using shuffle::Run;
+
+/// A slice's records stay in the second-level cache.
+constexpr std::uint64_t kUsualSlice = 2 * kMiB;
+constexpr std::uint64_t kSmallestSlice = 128 * kKiB;
+constexpr std::uint64_t kLargestSlice = 128 * kMiB;
+
+std::uint64_t sum(std::span<const Run> runs, std::uint64_t Run::* member) {
+  std::uint64_t total = 0;
+  for (const Run& run : runs) total += run.*member;
+  return total;
+}
+
+/// One worker's access to a slicer that all share. It stays locked while a group goes on.
+class SliceQueue final : public shuffle::SliceSource {
+ public:
+  struct Shared {
+    shuffle::Slicer slicer;
+    std::mutex mutex{};
+    std::uint64_t next_task = 0;
+    bool unfit = false;  // a task failed while it had the lock
+  };
+
+  SliceQueue(Shared& shared, bool whole_groups, std::uint64_t& task)
+      : shared_(&shared),
+        lock_(shared.mutex, std::defer_lock),
+        whole_groups_(whole_groups),
+        task_(&task) {}
+
+  bool next(shuffle::Slice& slice) override {
+    slice.pieces.clear();
+    if (!lock_) {
+      lock_.lock();
+      *task_ = shared_->next_task++;
+      if (std::exchange(shared_->unfit, true)) throw Abandoned{};
+    }
+    const bool found = shared_->slicer.next(slice);
+    if (!(whole_groups_ && slice.ends_inside_group)) {
+      shared_->unfit = false;
+      lock_.unlock();
+    }
+    return found;
+  }
+
+ private:
+  Shared* shared_;
+  std::unique_lock<std::mutex> lock_;
+  bool whole_groups_;
+  std::uint64_t* task_;
+};
+
+}  // namespace
+
+Merge::Merge(const Context& job, const shuffle::Rules& rules, std::vector<Run> runs,
+             std::uint64_t allowance)
+    : job_(&job), rules_(&rules), runs_(std::move(runs)) {
+  std::uint64_t largest = 1;
+  for (const Run& run : runs_) largest = std::max(largest, run.largest_block_cost);
+  const std::uint64_t worthwhile = sum(runs_, &Run::cost) / kSmallestSlice;
+  workers_ = static_cast<unsigned>(std::clamp<std::uint64_t>(
+      std::min(allowance / (8 * largest), worthwhile), 1, job.plan.memory.workers));
+  share_ = allowance / workers_;
+  while (runs_.size() > 2 && sum(runs_, &Run::largest_block_cost) > share_ / 2) merge_some();
+}
+
+std::uint64_t Merge::bytes() const { return sum(runs_, &Run::bytes); }
+
+shuffle::SliceSizes Merge::slice_sizes() const {
+  const std::uint64_t usual = std::clamp(sum(runs_, &Run::cost) / (std::uint64_t{8} * workers_),
+                                         kSmallestSlice, kUsualSlice);
+  return {std::min(usual, share_ / 8), std::min(kLargestSlice, share_ / 4)};
+}
+
+/// Merges the shortest runs, and no more of them than it must.
+void Merge::merge_some() {
+  std::ranges::sort(runs_, {}, &Run::bytes);
+  const std::uint64_t limit = share_ / 2;
+  const std::uint64_t excess = sum(runs_, &Run::largest_block_cost) - limit;
+  std::vector<std::span<const Run>> batches;
+  std::span<const Run> rest = runs_;
+  for (std::uint64_t saved = 0; saved < excess && rest.size() >= 2;) {
+    std::size_t count = 2;
+    std::uint64_t cost = sum(rest.first(count), &Run::largest_block_cost);
+    while (count < rest.size() && cost + rest[count].largest_block_cost <= limit &&
+           cost < excess / workers_ + limit / 16) {
+      cost += rest[count++].largest_block_cost;
+    }
+    batches.push_back(rest.first(count));
+    saved +=
+        cost -
+        std::ranges::max_element(batches.back(), {}, &Run::largest_block_cost)->largest_block_cost;
+    rest = rest.subspan(count);
+  }
+
+  std::vector<Run> merged(batches.size());
+  std::atomic<std::uint64_t> next = 0;
+  job_->in_parallel(workers_, [&](unsigned /*worker*/, std::uint64_t& task) {
+    shuffle::GroupStream groups(*rules_, job_->cancellation);
+    shuffle::RunWriter writer(*rules_, job_->store);
+    while ((task = next++) < batches.size()) {
+      groups.set_task(task);
+      shuffle::Slicer slicer(*rules_, job_->store, spans_of(batches[task], 0, rules_->sections),
+                             slice_sizes());
+      while (groups.open_next(slicer, true)) writer.add(groups);
+      merged[task] = writer.finish();
+      for (const Run& run : batches[task]) job_->store.discard(run);
+    }
+  });
+  runs_.erase(runs_.begin(), runs_.end() - std::ssize(rest));
+  std::ranges::move(merged, std::back_inserter(runs_));
+}
+
+void Merge::for_each_range(bool whole_groups,
+                           const std::function<RangeTask(detail::Outbox&)>& start) const {
+  shuffle::SliceSizes sizes = slice_sizes();
+  if (!whole_groups) sizes.largest = 0;
+  SliceQueue::Shared shared{{*rules_, job_->store, spans_of(runs_, 0, rules_->sections), sizes}};
+  output::OrderedWriter writer([this](std::string_view text) { job_->target.write(text); },
+                               text_allowance());
+  const auto work = [&](unsigned /*worker*/, std::uint64_t& task) {
+    output::OrderedOutbox text(writer);
+    const RangeTask consume = start(text);
+    shuffle::GroupStream groups(*rules_, job_->cancellation);
+    SliceQueue queue(shared, whole_groups, task);
+    while (groups.open_next(queue, whole_groups)) {
+      groups.set_task(task);
+      text.begin(task);
+      consume(task, groups);
+      text.finish();
+      job_->monitor.advance(groups.take_bytes_done());
+    }
+    job_->monitor.count("REDUCE_OUTPUT_RECORDS", text.records);
+    job_->monitor.count(text.counters);
+  };
+  job_->in_parallel(workers_, work, [&](std::uint64_t /*task*/) { writer.abandon(); });
+}
+
+}  // namespace quern::runtime

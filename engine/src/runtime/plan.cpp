@@ -1,0 +1,98 @@
+#include "runtime/plan.h"
+
+#include <fmt/format.h>
+#include <quern/error.h>
+
+#include <algorithm>
+
+#include "base/units.h"
+#include "input/dialect.h"
+#include "os/machine.h"
+
+namespace quern::runtime {
+namespace {
+
+constexpr std::size_t kDefaultSplitSize = 256 * kKiB;
+/// Enough tasks to even out the workers' loads.
+constexpr std::uint32_t kTasksPerWorker = 8;
+
+void require(bool condition, const std::string& message) {
+  if (!condition) throw Error(message, Error::Kind::usage);
+}
+
+MemoryPlan plan_memory(const Settings& settings) {
+  require(settings.threads != 0U, "the thread count must be at least 1");
+  return {settings.memory ? *settings.memory : os::usable_memory() / 2, settings.memory_in_use,
+          settings.threads ? *settings.threads : os::usable_cores()};
+}
+
+void check_delimiter(char delimiter) {
+  require(!input::is_line_end(delimiter) && delimiter != '"' && delimiter != '\0' &&
+              (delimiter < '0' || delimiter > '9'),
+          in_quotes({&delimiter, 1}) + " can't be a delimiter");
+}
+
+}  // namespace
+
+Plan::Plan(const Job& job, const Settings& settings, bool part_files)
+    : program(job.program().clone()),
+      traits(program->traits()),
+      memory(plan_memory(settings)),
+      split_size(std::min<std::uint64_t>(settings.split_size.value_or(kDefaultSplitSize),
+                                         memory.largest_split())),
+      temp_dir(settings.temp_dir.empty() ? os::default_temp_dir().string() : settings.temp_dir),
+      check(settings.check) {
+  require(split_size > 0, "the split size must be at least 1 byte");
+  if (settings.reading.delimiter) check_delimiter(*settings.reading.delimiter);
+  Setup setup(settings.reading);
+  program->configure(setup);
+  reading = {settings.reading, setup.table, traits.reads_lines, memory.row_limit};
+  text = setup.output;
+  header = setup.header;
+  choose_partitioning(setup, settings, part_files);
+  choose_rules(setup);
+}
+
+void Plan::choose_partitioning(const Setup& setup, const Settings& settings, bool part_files) {
+  require(!setup.partitions || !settings.partitions || setup.partitions == settings.partitions,
+          fmt::format("this job has a fixed partition count of {}; leave out --partitions",
+                      setup.partitions.value_or(0)));
+  std::optional<std::uint32_t> count = setup.partitions ? setup.partitions : settings.partitions;
+  require(count != 0U && count <= kMaxPartitions, "the partition count must be from 1 to 65,536");
+  if (!count && traits.reducer_has_state) count = 1;
+  if (!count && !part_files && settings.partitioner == Partitioner::hash) {
+    count = std::min(kTasksPerWorker * memory.workers, kMaxPartitions);
+  }
+  if (!count) return;
+
+  partitions = *count;
+  sections = std::min(partitions, kTasksPerWorker * memory.workers);
+  const Partitioner chosen =
+      settings.partitioner == Partitioner::automatic ? setup.partitioner : settings.partitioner;
+  // Only the job knows what a group is in Hadoop's form, so its partitioner is the hash there.
+  records.own_partitioner =
+      traits.own_partitioner && (chosen == Partitioner::automatic || traits.comparators);
+  const bool ranges =
+      chosen == Partitioner::range || (traits.comparators && !traits.own_partitioner);
+  partitioning = ranges && partitions > 1 ? Partitioning::ranges : Partitioning::numbered;
+  if (!ranges && (partitions > 1 || records.own_partitioner)) records.partitions = partitions;
+}
+
+void Plan::choose_rules(const Setup& setup) {
+  require(!setup.limit || setup.limit->count > 0, "keep_first needs a count of at least 1");
+  require(!setup.limit || !traits.combines, "a job can't have both keep_first and a combiner");
+  require(!setup.reverse_groups || !traits.comparators, "reverse_groups needs a declared order");
+  records.positions = traits.comparators || !traits.combines;
+  records.group_flip = setup.reverse_groups ? detail::kDescending : detail::kAscending;
+  rules = {.program = program.get(),
+           .comparators = traits.comparators,
+           .combines = traits.combines,
+           .limit = setup.limit,
+           .partitions = records.partitions,
+           .sections = records.partitions > 0 ? sections : 1};
+  // A comparator sort decodes the records, and merges through a buffer of half their number.
+  if (traits.comparators)
+    rules.record_cost += (traits.record_size + sizeof(detail::RecordView)) * 3 / 2;
+}
+
+}  // namespace quern::runtime

@@ -1,0 +1,50 @@
+#include "runtime/shuffle_outbox.h"
+
+#include <iterator>
+
+#include "base/units.h"
+
+namespace quern::runtime {
+namespace {
+
+/// With its entries, a batch stays in the first-level cache.
+constexpr std::size_t kRecordBatch = 6 * kKiB;
+
+bool combines_by_hash(const shuffle::Rules& rules) { return rules.combines && !rules.comparators; }
+
+}  // namespace
+
+ShuffleOutbox::ShuffleOutbox(const Context& job, const shuffle::Rules& rules, std::size_t allowance,
+                             shuffle::Checker* checker)
+    : Outbox(kRecordBatch),
+      checker_(checker),
+      collector_(rules, job.store, combines_by_hash(rules) ? allowance / 3 : allowance,
+                 job.cancellation) {
+  if (combines_by_hash(rules))
+    combiner_.emplace(*rules.program, collector_, allowance / 3 * 2, job.plan.check);
+}
+
+void ShuffleOutbox::deliver() {
+  const shuffle::Batch batch{bytes.view(), entries};
+  if (checker_ != nullptr) checker_->sample(batch);
+  combiner_ ? combiner_->add(batch) : collector_.add(batch);
+}
+
+void ShuffleOutbox::release() {
+  flush();
+  if (combiner_) combiner_->release();
+  collector_.release();
+}
+
+std::vector<shuffle::Run> ShuffleOutbox::take_runs() {
+  release();
+  return collector_.take_runs();
+}
+
+std::vector<shuffle::Run> join_runs(std::vector<std::vector<shuffle::Run>> by_worker) {
+  std::vector<shuffle::Run> all;
+  for (auto& runs : by_worker) std::ranges::move(runs, std::back_inserter(all));
+  return all;
+}
+
+}  // namespace quern::runtime

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <quern/detail/outbox.h>
+
+#include <optional>
+#include <vector>
+
+#include "runtime/context.h"
+#include "shuffle/checker.h"
+#include "shuffle/collector.h"
+#include "shuffle/combiner.h"
+
+namespace quern::runtime {
+
+/// One thread's way into a shuffle: its records are checked, combined, pruned and sorted into runs.
+class ShuffleOutbox final : public detail::Outbox {
+ public:
+  ShuffleOutbox(const Context& job, const shuffle::Rules& rules, std::size_t allowance,
+                shuffle::Checker* checker);
+
+  /// Moves all that it holds into runs, and frees its memory. It can be used again.
+  void release();
+  [[nodiscard]] std::vector<shuffle::Run> take_runs();
+
+ private:
+  void deliver() override;
+
+  shuffle::Checker* checker_;
+  shuffle::Collector collector_;
+  std::optional<shuffle::Combiner> combiner_;
+};
+
+/// The runs of all workers, as one list.
+[[nodiscard]] std::vector<shuffle::Run> join_runs(std::vector<std::vector<shuffle::Run>> by_worker);
+
+}  // namespace quern::runtime

@@ -1,0 +1,70 @@
+#pragma once
+
+#include <compare>
+#include <cstdint>
+#include <memory>
+
+#include "shuffle/cluster.h"
+
+namespace quern::shuffle {
+
+/// A block is this header, sorted clusters, and each cluster's offset in 16 bits. A cluster is
+/// its group, a byte with its count of records, and the records.
+struct BlockHeader {
+  std::uint64_t checksum;  ///< of all that follows it; set only on disk
+  std::uint32_t size;      ///< of the whole block
+  std::uint32_t clusters;
+  std::uint32_t records;
+  std::uint32_t last_record;  ///< its offset
+  std::uint64_t cost;         ///< the memory that holding and sorting the block takes
+};
+
+/// The place of a record in a block, or the block's end.
+struct Spot {
+  std::uint32_t cluster = 0;
+  std::uint32_t record = 0;
+
+  auto operator<=>(const Spot&) const = default;
+};
+
+/// A view of a block in padded memory, which it keeps alive if that came from disk.
+class Block {
+ public:
+  Block(const char* data, std::shared_ptr<const void> owner)
+      : data_(data), header_(detail::load<BlockHeader>(data)), owner_(std::move(owner)) {
+    const char* record = data_ + header_.last_record;
+    last_ = {cluster(header_.clusters - 1).group(), take_record(record)};
+  }
+
+  [[nodiscard]] const BlockHeader& header() const { return header_; }
+  [[nodiscard]] Spot end() const { return {header_.clusters, 0}; }
+  [[nodiscard]] const Keyed& last() const { return last_; }
+
+  [[nodiscard]] Cluster cluster(std::uint32_t index) const {
+    const char* at =
+        data_ + detail::load<std::uint16_t>(data_ + header_.size -
+                                            std::size_t{2} * (header_.clusters - index));
+    const std::string_view group = take_group(at);
+    return {group.data(), at + 1, static_cast<std::uint32_t>(group.size()),
+            static_cast<std::uint8_t>(*at)};
+  }
+  /// The rest of the cluster that `spot` is in.
+  [[nodiscard]] Cluster cluster_from(Spot spot) const {
+    Cluster rest = cluster(spot.cluster);
+    for (std::uint32_t i = 0; i < spot.record; ++i) take_record(rest.records);
+    rest.count -= spot.record;
+    return rest;
+  }
+  [[nodiscard]] Keyed at(Spot spot) const {
+    Cluster rest = cluster_from(spot);
+    return {rest.group(), take_record(rest.records)};
+  }
+
+ private:
+  const char* data_;
+  BlockHeader header_;
+  Keyed last_;
+  std::shared_ptr<const void> owner_;
+};
+
+}  // namespace quern::shuffle

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <vector>
+
+#include "shuffle/group_stream.h"
+#include "shuffle/record_buffer.h"
+#include "shuffle/run_writer.h"
+
+namespace quern::shuffle {
+
+/// Turns the records that one thread emits into sorted runs, within an allowance of memory.
+class Collector {
+ public:
+  Collector(const Rules& rules, RunStore& store, std::size_t allowance,
+            const Cancellation& cancellation);
+
+  void add(const Batch& batch);
+  /// Sorts what it holds into a run and frees its buffers. It can be used again.
+  void release();
+  [[nodiscard]] std::vector<Run> take_runs();
+
+ private:
+  struct Workspace {
+    RecordBuffer records;
+    GroupStream groups;
+    RecordBuffer::Needs peak_needs{};  // its buffers stay as large as they have been
+  };
+
+  void add_small(const Batch& batch);
+  void flush_if_due();
+  void flush();
+  void forget_groups(bool they_repeat);
+
+  const Rules* rules_;
+  std::size_t allowance_;
+  const Cancellation* cancellation_;
+  std::unique_ptr<Workspace> workspace_;
+  RunWriter writer_;
+  std::vector<Run> runs_;
+
+  std::uint64_t lookups_ = 0;     // since the groups were last forgotten
+  std::uint64_t loose_left_ = 0;  // records to store loose before trying lookups again
+};
+
+}  // namespace quern::shuffle

@@ -1,0 +1,94 @@
+#include "shuffle/combiner.h"
+
+#include <algorithm>
+
+#include "base/units.h"
+
+namespace quern::shuffle {
+namespace {
+
+constexpr std::size_t kTrialKeys = std::size_t{1} << 17;
+constexpr std::size_t kRestlessFlushes = 1000;
+
+}  // namespace
+
+void Combiner::add(const Batch& batch) {
+  if (bypass_left_ > 0 || batch.bytes.size() > allowance_ / 4) {
+    bypass_left_ -= std::min<std::uint64_t>(bypass_left_, batch.entries.size());
+    return collector_->add(batch);
+  }
+  if (restless_) {
+    const std::size_t cut = (flushes_ * 7 + 3) % (batch.entries.size() + 1);
+    combine({batch.bytes, batch.entries.first(cut)});
+    if (flushes_ < kRestlessFlushes) flush();
+    combine({batch.bytes, batch.entries.subspan(cut)});
+  } else {
+    combine(batch);
+  }
+  const std::size_t keys = table_.size();
+  const bool full = table_.memory() + values_.size() >= std::min(allowance_, kGiB) ||
+                    keys >= KeyTable<Value>::kMaxKeys;
+  if (full || (keys >= kTrialKeys && lookups_ < keys + keys / 64)) {
+    if (lookups_ < keys + keys / 4) bypass_left_ = 16 * keys;
+    flush();
+  }
+}
+
+void Combiner::combine(const Batch& batch) {
+  lookups_ += batch.entries.size();
+  // Reserved, so that the steps can point into it.
+  char* free_value = values_.room(batch.bytes.size());
+  char* const values = values_.data();
+  steps_.reserve(batch.entries.size());
+  detail::CombineStep* step = steps_.data();
+  const auto visit = [&, batch](const BatchEntry& entry, std::uint32_t /*id*/, Value& value,
+                                bool is_new) __attribute__((always_inline)) {
+    const char* const from = batch.record(entry).value();
+    if (is_new) [[unlikely]] {
+      value = {static_cast<std::uint32_t>(free_value - values), entry.value_size, entry.group_size};
+      free_value = detail::copy_padded(free_value, from, entry.value_size);
+    } else {
+      __builtin_prefetch(values + value.offset, 1);
+      *step++ = {values + value.offset, from, value.size,
+                 static_cast<std::uint32_t>(&entry - batch.entries.data())};
+    }
+  };
+  table_.find_all(
+      batch, [](const BatchEntry& entry) { return entry.group_size + entry.key_size; },
+      [](std::uint32_t /*id*/) {}, visit);
+  values_.set_end(free_value);
+
+  const std::size_t refused = program_->combine({steps_.data(), step});
+  passed_.clear();
+  for (std::size_t i = 0; i < refused; ++i) passed_.push_back(batch.entries[steps_[i].entry]);
+  collector_->add({batch.bytes, passed_});
+}
+
+void Combiner::flush() {
+  for (std::size_t id = 0; id < table_.size();) {
+    passed_bytes_.clear();
+    passed_.clear();
+    for (; id < table_.size() && passed_bytes_.size() < 16 * kKiB; ++id) {
+      const std::string_view key = table_.key(id);
+      const Value value = table_.payload(id);
+      passed_.push_back({static_cast<std::uint32_t>(passed_bytes_.size()), value.group_size,
+                         static_cast<std::uint32_t>(key.size()) - value.group_size, value.size});
+      char* const to =
+          detail::copy_padded(passed_bytes_.room(key.size() + value.size), key.data(), key.size());
+      passed_bytes_.set_end(detail::copy_padded(to, values_.data() + value.offset, value.size));
+    }
+    collector_->add({passed_bytes_.view(), passed_});
+  }
+  table_.clear();
+  values_.clear();
+  lookups_ = 0;
+  ++flushes_;
+}
+
+void Combiner::release() {
+  flush();
+  table_ = {};
+  values_.release();
+}
+
+}  // namespace quern::shuffle

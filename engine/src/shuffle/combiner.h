@@ -1,0 +1,48 @@
+#pragma once
+
+#include <cstdint>
+
+#include "shuffle/collector.h"
+#include "shuffle/key_table.h"
+
+namespace quern::shuffle {
+
+/// Folds the records with equal keys that one thread emits, in a hash table, and gives the results
+/// to a collector. It steps aside for a while when keys don't repeat.
+class Combiner {
+ public:
+  /// With `restless`, it flushes early and at uneven points, to expose an inexact combiner.
+  Combiner(const detail::Program& program, Collector& collector, std::size_t allowance,
+           bool restless)
+      : program_(&program), collector_(&collector), allowance_(allowance), restless_(restless) {}
+
+  void add(const Batch& batch);
+  /// Passes on what it holds and frees its table. It can be used again.
+  void release();
+
+ private:
+  struct Value {
+    std::uint32_t offset;
+    std::uint32_t size;
+    std::uint32_t group_size;
+  };
+
+  void combine(const Batch& batch);
+  void flush();
+
+  const detail::Program* program_;
+  Collector* collector_;
+  std::size_t allowance_;
+  bool restless_;
+
+  KeyTable<Value> table_;
+  Buffer<char> values_;
+  Buffer<detail::CombineStep> steps_;
+  Buffer<char> passed_bytes_;
+  Buffer<BatchEntry> passed_;
+  std::uint64_t lookups_ = 0;
+  std::uint64_t bypass_left_ = 0;
+  std::uint64_t flushes_ = 0;
+};
+
+}  // namespace quern::shuffle

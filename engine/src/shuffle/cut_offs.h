@@ -1,0 +1,64 @@
+#pragma once
+
+#include <cstdint>
+
+#include "shuffle/rules.h"
+
+namespace quern::shuffle {
+
+/// Map-side pruning for `keep_first(n)`. For each group it keeps a heap of the n lowest keys, by
+/// their first eight bytes alone. A record above them all can't be wanted; the sort judges the
+/// rest.
+class CutOffs {
+ public:
+  explicit CutOffs(const Rules& rules)
+      : program_(rules.program), limit_(rules.limit.value_or(Setup::Limit{})) {}
+
+  [[nodiscard]] std::size_t memory() const { return 8 * (cut_offs_.size() + heaps_.size()); }
+  void clear() {
+    cut_offs_.clear();
+    heaps_.clear();
+  }
+
+  /// Groups are numbered in the order of these calls.
+  void add_group() { cut_offs_.push_back(UINT64_MAX); }
+  void prefetch(std::uint32_t group) const { __builtin_prefetch(cut_offs_.data() + group); }
+  [[nodiscard]] bool excludes(std::uint32_t group, const char* key) const {
+    return detail::load_ordered(key) > cut_offs_[group];
+  }
+
+  /// Counts a record that is kept. `heap` is the group's, and starts as 0. It is made only when
+  /// the group holds `held` records enough to pay for it.
+  void keep(std::uint32_t group, std::uint32_t& heap, std::uint32_t held, RecordView record) {
+    const std::size_t count = limit_.count;
+    if (heap == 0) {
+      if (held + 1 < count) return;
+      heap = static_cast<std::uint32_t>(heaps_.size() + 1);
+      heaps_.set_end(std::fill_n(heaps_.room(count), count, UINT64_MAX));
+    }
+    // Whatever shares the deciding bytes of a kept key must pass too.
+    const std::size_t deciding = limit_.tie_fields
+                                     ? program_->size_of_fields(record.key, *limit_.tie_fields)
+                                     : record.key_size;
+    const std::uint64_t word =
+        detail::load_ordered(record.key) | (deciding < 8 ? UINT64_MAX >> 8 * deciding : 0);
+    std::uint64_t* const words = heaps_.data() + heap - 1;
+    if (word >= words[0]) return;
+    std::size_t at = 0;
+    for (std::size_t child = 1; child < count; at = child, child = 2 * child + 1) {
+      child += child + 1 < count && words[child + 1] > words[child] ? 1 : 0;
+      if (words[child] <= word) break;
+      words[at] = words[child];
+    }
+    words[at] = word;
+    cut_offs_[group] = words[0];
+  }
+
+ private:
+  const detail::Program* program_;
+  Setup::Limit limit_;
+  Buffer<std::uint64_t> cut_offs_;
+  Buffer<std::uint64_t> heaps_;
+};
+
+}  // namespace quern::shuffle

@@ -1,0 +1,191 @@
+#pragma once
+
+#include <quern/detail/buffer.h>
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <string_view>
+
+#include "base/hash.h"
+#include "os/machine.h"
+#include "shuffle/rules.h"
+
+namespace quern::shuffle {
+
+/// Numbers the distinct keys that one thread sees, from 0, and keeps a `Payload` for each.
+/// It looks keys up a batch at a time, so that their cache misses overlap.
+template <class Payload>
+class KeyTable {
+ public:
+  static constexpr std::size_t kMaxKeys = std::size_t{1} << 23;
+
+  [[nodiscard]] std::size_t size() const { return entries_.size(); }
+  [[nodiscard]] std::size_t memory() const {
+    return size() * (sizeof(Entry) + 4 * kSlotsPerKey * 3 / 2) + long_keys_.size();
+  }
+  [[nodiscard]] Payload& payload(std::size_t id) const { return entries_[id].payload; }
+  /// Padded, and valid until the next insertion.
+  [[nodiscard]] std::string_view key(std::size_t id) const { return key_of(entries_[id]); }
+
+  void clear() {
+    entries_.clear();
+    long_keys_.clear();
+    slots_.clear();
+  }
+
+  /// For each entry of `batch`, calls `visit(entry, id, payload, is_new)` with the key that is its
+  /// first `key_size(entry)` bytes. `prefetch(id)` is told of the likely id well before that.
+  template <class KeySize, class Prefetch, class Visit>
+  [[gnu::always_inline]] void find_all(const Batch& batch, KeySize key_size, Prefetch prefetch,
+                                       Visit visit) {
+    const char* const bytes = batch.bytes.data();
+    for (std::size_t done = 0; done < batch.entries.size(); done += kStride) {
+      const auto some = batch.entries.subspan(done, std::min(kStride, batch.entries.size() - done));
+      make_room(some.size());
+      const Slots slots{slots_.data(), slots_.size() - 1};
+      const auto probe_for = [&](const BatchEntry& entry) {
+        return make_probe(bytes + entry.offset, key_size(entry));
+      };
+      const auto find_one = [&](const BatchEntry& entry,
+                                const Probe& probe) __attribute__((always_inline)) {
+        bool is_new = false;
+        const std::uint32_t id =
+            find(slots, probe, {bytes + entry.offset, key_size(entry)}, is_new);
+        visit(entry, id, entries_[id].payload, is_new);
+      };
+      if (size() < kFitsCache) {
+        for (const BatchEntry& entry : some) find_one(entry, probe_for(entry));
+        continue;
+      }
+      std::array<Probe, kStride> probes;
+      for (std::size_t i = 0; i < some.size(); ++i) {
+        probes[i] = probe_for(some[i]);
+        __builtin_prefetch(&slots.at(probes[i].hash));
+      }
+      for (std::size_t i = 0; i < some.size(); ++i) {
+        const std::uint32_t id = slots.at(probes[i].hash) & kIdMask;
+        __builtin_prefetch(entries_.data() + id);
+        prefetch(id);
+      }
+      for (std::size_t i = 0; i < some.size(); ++i) find_one(some[i], probes[i]);
+    }
+  }
+
+ private:
+  static constexpr std::size_t kInline = 16;
+  static constexpr std::size_t kStride = 64;
+  static constexpr std::size_t kFitsCache = 4096;
+  static constexpr std::size_t kSlotsPerKey = 3;
+  static constexpr std::uint32_t kIdMask = (1U << 24) - 1;
+
+  /// A short key is held in `words`, padded with zeros. For a long one they hold its hash and its
+  /// offset in `long_keys_`.
+  struct Entry {
+    std::array<std::uint64_t, 2> words;
+    std::uint32_t size;
+    Payload payload;
+  };
+  struct Probe {
+    std::uint64_t low;
+    std::uint64_t high;
+    std::uint64_t hash;
+  };
+  /// A slot is 0, or eight bits of the hash, never all zero, above an id.
+  struct Slots {
+    std::uint32_t* slots;
+    std::size_t mask;
+    [[nodiscard]] std::uint32_t& at(std::uint64_t hash) const { return slots[hash & mask]; }
+  };
+
+  static std::uint32_t tag_of(std::uint64_t hash) {
+    return static_cast<std::uint32_t>(hash >> 56 | 1) << 24;
+  }
+
+  [[nodiscard]] std::uint64_t mix(std::uint64_t low, std::uint64_t high) const {
+    const __uint128_t product = __uint128_t{low ^ seed_[0]} * (high ^ seed_[1]);
+    const std::uint64_t folded =
+        static_cast<std::uint64_t>(product) ^ static_cast<std::uint64_t>(product >> 64);
+    return std::rotl(folded * 0x9e3779b97f4a7c15, 28);
+  }
+
+  [[nodiscard, gnu::always_inline]] Probe make_probe(const char* key, std::size_t size) const {
+    static constexpr std::array<std::int64_t, 4> kOnesThenZeros{-1, -1, 0, 0};
+    if (size > kInline) {
+      const std::uint64_t hash = hash_bytes({key, size}, seed_[0]);
+      return {hash, 0, hash};
+    }
+    const char* const mask = reinterpret_cast<const char*>(kOnesThenZeros.data()) + kInline - size;
+    const std::uint64_t low = detail::load<std::uint64_t>(key) & detail::load<std::uint64_t>(mask);
+    const std::uint64_t high =
+        detail::load<std::uint64_t>(key + 8) & detail::load<std::uint64_t>(mask + 8);
+    return {low, high, mix(low, high)};
+  }
+
+  [[nodiscard]] std::string_view key_of(const Entry& entry) const {
+    return {entry.size > kInline ? long_keys_.data() + entry.words[1]
+                                 : reinterpret_cast<const char*>(&entry.words),
+            entry.size};
+  }
+
+  [[gnu::always_inline]] std::uint32_t find(Slots slots, const Probe& probe, std::string_view key,
+                                            bool& is_new) {
+    const std::uint32_t tag = tag_of(probe.hash);
+    for (std::uint64_t at = probe.hash;; ++at) {
+      const std::uint32_t id = slots.at(at) ^ tag;
+      if (id <= kIdMask) [[likely]] {
+        const Entry& entry = entries_[id];
+        if (entry.words[0] == probe.low && entry.size == key.size() &&
+            (key.size() <= kInline ? entry.words[1] == probe.high : key_of(entry) == key))
+            [[likely]] {
+          return id;
+        }
+      } else if (id == tag) {
+        is_new = true;
+        slots.at(at) = tag | static_cast<std::uint32_t>(size());
+        return insert(probe.low, probe.high, key);
+      }
+    }
+  }
+
+  [[gnu::noinline]] std::uint32_t insert(std::uint64_t low, std::uint64_t high,
+                                         std::string_view key) {
+    if (key.size() > kInline) {
+      high = long_keys_.size();
+      long_keys_.append(key);
+    }
+    entries_.push_back({{low, high}, static_cast<std::uint32_t>(key.size()), {}});
+    return static_cast<std::uint32_t>(size() - 1);
+  }
+
+  /// A small table is kept sparser, since a collision costs a mispredicted branch.
+  void make_room(std::size_t more) {
+    const std::size_t keys = size() + more;
+    const std::size_t wanted = std::max(keys * kSlotsPerKey, std::min(keys, kFitsCache) * 12);
+    if (wanted > slots_.size()) [[unlikely]]
+      rehash(std::bit_ceil(wanted));
+  }
+
+  [[gnu::noinline]] void rehash(std::size_t count) {
+    slots_.clear();
+    slots_.resize(count);
+    std::fill(slots_.begin(), slots_.end(), 0);
+    const Slots slots{slots_.data(), count - 1};
+    for (std::uint32_t id = 0; id < size(); ++id) {
+      const Entry& entry = entries_[id];
+      const std::uint64_t hash =
+          entry.size > kInline ? entry.words[0] : mix(entry.words[0], entry.words[1]);
+      std::uint64_t at = hash;
+      while (slots.at(at) != 0) ++at;
+      slots.at(at) = tag_of(hash) | id;
+    }
+  }
+
+  // Random, so that no input can be made to collide. Ids, and so the output, don't depend on it.
+  std::array<std::uint64_t, 2> seed_{os::random_bits(), os::random_bits()};
+  Buffer<std::uint32_t> slots_;
+  Buffer<Entry> entries_;
+  Buffer<char> long_keys_;
+};
+
+}  // namespace quern::shuffle

@@ -1,0 +1,88 @@
+#include "shuffle/run_store.h"
+
+#include <quern/error.h>
+
+#include <algorithm>
+#include <array>
+
+#include "base/hash.h"
+#include "base/units.h"
+
+namespace quern::shuffle {
+namespace {
+
+/// The offset is the seed, so that a good block in the wrong place fails too.
+std::uint64_t checksum(const char* block, std::size_t size, std::uint64_t file_offset) {
+  return hash_bytes(std::string_view(block, size).substr(sizeof BlockHeader::checksum),
+                    file_offset);
+}
+
+}  // namespace
+
+Extent RunStore::put(std::span<char> blocks, Lane& lane) {
+  const std::size_t padded = blocks.size() + detail::kPadding;
+  if (lane.free.size() < padded && !widen(lane, padded)) return spill(blocks);
+  const Extent extent{.memory = lane.free.data(), .size = blocks.size()};
+  std::ranges::copy(blocks, lane.free.begin());
+  lane.free = lane.free.subspan(padded);
+  lane.used += padded;
+  return extent;
+}
+
+bool RunStore::widen(Lane& lane, std::size_t size) {
+  constexpr std::size_t kLargestRegion = 32 * kMiB;
+  const std::lock_guard lock(mutex_);
+  // In whole huge pages once it is large, with room for the buffer's own padding and growth.
+  std::size_t region = std::min(std::bit_ceil(4 * lane.used + 1), kLargestRegion);
+  while (region > allowance_) region /= 2;
+  region = std::max(region, size + 2 * detail::kPadding);
+  if (region > allowance_) return false;
+  regions_.emplace_back().resize(region - 2 * detail::kPadding);
+  lane.free = regions_.back();
+  allowance_ -= region;
+  return true;
+}
+
+Extent RunStore::spill(std::span<char> blocks) {
+  Extent extent{.size = blocks.size()};
+  {
+    const std::lock_guard lock(mutex_);
+    if (!file_.is_open()) file_ = os::File::scratch(temp_dir_);
+    extent.file_offset = std::exchange(file_size_, file_size_ + blocks.size());
+  }
+  std::uint64_t records = 0;
+  for (std::size_t at = 0; at < blocks.size();) {
+    const auto header = detail::load<BlockHeader>(&blocks[at]);
+    detail::store(&blocks[at], checksum(&blocks[at], header.size, extent.file_offset + at));
+    records += header.records;
+    at += header.size;
+  }
+  file_.write_at(extent.file_offset, {blocks.data(), blocks.size()});
+  spilled_records_ += records;
+  return extent;
+}
+
+Block RunStore::get(const Extent& extent, std::uint64_t offset) const {
+  if (extent.memory != nullptr) return {extent.memory + offset, nullptr};
+  const std::uint64_t file_offset = extent.file_offset + offset;
+  std::array<char, sizeof(BlockHeader)> start{};
+  file_.read_at(file_offset, start);
+  const auto header = detail::load<BlockHeader>(start.data());
+  if (header.size > sizeof header && header.size <= extent.size - offset) {
+    const auto bytes = std::make_shared<Buffer<char>>();
+    bytes->resize(header.size);
+    file_.read_at(file_offset, *bytes);
+    if (checksum(bytes->data(), header.size, file_offset) == header.checksum)
+      return {bytes->data(), bytes};
+  }
+  throw Error({file_.name(), 0},
+              "it came back damaged; check the disk, or choose another with --temp-dir");
+}
+
+void RunStore::discard(const Run& run) const {
+  for (const Extent& extent : run.extents) {
+    if (extent.memory == nullptr) file_.discard({extent.file_offset, extent.size});
+  }
+}
+
+}  // namespace quern::shuffle

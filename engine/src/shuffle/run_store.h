@@ -1,0 +1,67 @@
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <mutex>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "os/file.h"
+#include "shuffle/block.h"
+
+namespace quern::shuffle {
+
+/// Whole blocks, one after the other, in memory or in the spill file.
+struct Extent {
+  const char* memory = nullptr;
+  std::uint64_t file_offset = 0;
+  std::uint64_t size = 0;
+};
+
+/// Sorted records.
+struct Run {
+  std::vector<Extent> extents;
+  /// For each section, its first extent.
+  std::vector<std::uint32_t> section_starts;
+  std::uint64_t bytes = 0;
+  std::uint64_t cost = 0;
+  std::uint64_t largest_block_cost = 0;
+};
+
+/// Holds the runs of a job: in memory while its allowance lasts, and after that in one unnamed,
+/// checksummed file. Thread-safe.
+class RunStore {
+ public:
+  RunStore(std::uint64_t allowance, std::string temp_dir)
+      : allowance_(allowance), temp_dir_(std::move(temp_dir)) {}
+
+  /// Memory that one writer fills, so that two never fault in the same huge page.
+  struct Lane {
+    std::span<char> free;
+    std::size_t used = 0;
+  };
+
+  [[nodiscard]] Extent put(std::span<char> blocks, Lane& lane);
+  /// The block at `offset` in `extent`. Throws if the disk returns other bytes than it was given.
+  [[nodiscard]] Block get(const Extent& extent, std::uint64_t offset) const;
+  /// Frees the disk space of a run that is no longer needed.
+  void discard(const Run& run) const;
+
+  [[nodiscard]] std::uint64_t spilled_bytes() const { return file_size_; }
+  [[nodiscard]] std::uint64_t spilled_records() const { return spilled_records_; }
+
+ private:
+  bool widen(Lane& lane, std::size_t size);
+  Extent spill(std::span<char> blocks);
+
+  std::mutex mutex_;
+  std::uint64_t allowance_;
+  std::vector<Buffer<char>> regions_;
+  std::string temp_dir_;
+  os::File file_;
+  std::uint64_t file_size_ = 0;
+  std::atomic<std::uint64_t> spilled_records_ = 0;
+};
+
+}  // namespace quern::shuffle

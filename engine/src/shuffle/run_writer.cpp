@@ -1,0 +1,113 @@
+#include "shuffle/run_writer.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "base/units.h"
+#include "shuffle/partitioner.h"
+
+namespace quern::shuffle {
+namespace {
+
+/// A cut inside a cluster is a linear search, and a merge holds a block of every run.
+constexpr std::size_t kClusterRecords = 64;
+constexpr std::size_t kBlockSize = 24 * kKiB;
+constexpr std::size_t kBlockCost = 64 * kKiB;
+constexpr std::size_t kExtentSize = 192 * kKiB;
+
+}  // namespace
+
+void RunWriter::add(std::string_view group, std::span<const RecordView> records) {
+  if (rules_->sections > 1) {
+    enter_section(section_of(partition_in(group), rules_->partitions, rules_->sections));
+  }
+  while (!records.empty()) records = records.subspan(add_cluster(group, records));
+}
+
+void RunWriter::add(GroupStream& groups) {
+  const bool folds = rules_->comparators && rules_->combines;
+  while (groups.next_group()) {
+    do {
+      if (folds) {
+        folded_.clear();
+        folded_bytes_.clear();
+        rules_->program->fold(groups.records, folded_, folded_bytes_);
+      }
+      add(groups.group, folds ? folded_ : groups.records);
+    } while (groups.refill());
+  }
+}
+
+std::size_t RunWriter::add_cluster(std::string_view group, std::span<const RecordView> records) {
+  if (block_.clusters == 0) {
+    block_start_ = extent_.size();
+    extent_.resize(block_start_ + sizeof(BlockHeader));
+  }
+  const std::size_t used = extent_.size() - block_start_;
+  cluster_offsets_.push_back(static_cast<std::uint16_t>(used));
+  // Room for the rest of a usual block, which the last record may overrun.
+  char* to = put_group(extent_.room(detail::kMaxVarintSize + group.size() +
+                                    max_stored_size(records.front()) + kBlockSize),
+                       group);
+  char* const start = extent_.data() + block_start_;
+  char* const count = to++;
+  std::size_t taken = 0;
+  const char* last = nullptr;
+  const std::size_t most = std::min(records.size(), kClusterRecords);
+  do {
+    last = to;
+    to = put_record(to, records[taken++]);
+  } while (taken < most &&
+           static_cast<std::size_t>(to - start) + max_stored_size(records[taken]) < kBlockSize);
+  *count = static_cast<char>(taken);
+  extent_.set_end(to);
+
+  ++block_.clusters;
+  block_.records += static_cast<std::uint32_t>(taken);
+  block_.last_record = static_cast<std::uint32_t>(last - start);
+  block_.cost += static_cast<std::size_t>(to - start) - used + Rules::kClusterCost +
+                 taken * rules_->record_cost;
+  if (taken < most || static_cast<std::size_t>(to - start) >= kBlockSize ||
+      block_.cost >= kBlockCost) {
+    end_block();
+    if (extent_.size() >= kExtentSize) end_extent();
+  }
+  return taken;
+}
+
+void RunWriter::enter_section(std::uint32_t section) {
+  if (section < run_.section_starts.size()) [[likely]]
+    return;
+  end_extent();
+  run_.section_starts.resize(section + 1, static_cast<std::uint32_t>(run_.extents.size()));
+}
+
+void RunWriter::end_block() {
+  if (block_.clusters == 0) return;
+  extent_.append(
+      {reinterpret_cast<const char*>(cluster_offsets_.data()), 2 * cluster_offsets_.size()});
+  cluster_offsets_.clear();
+  block_.size = static_cast<std::uint32_t>(extent_.size() - block_start_);
+  run_.bytes += block_.size;
+  run_.cost += block_.cost;
+  run_.largest_block_cost = std::max(run_.largest_block_cost, block_.cost);
+  detail::store(extent_.data() + block_start_, std::exchange(block_, {}));
+}
+
+void RunWriter::end_extent() {
+  end_block();
+  if (extent_.empty()) return;
+  run_.extents.push_back(store_->put(extent_, lane_));
+  extent_.clear();
+  if (extent_.capacity() > 4 * kExtentSize) extent_.release();
+}
+
+Run RunWriter::finish() {
+  end_extent();
+  if (rules_->sections == 1) run_.section_starts = {0};
+  run_.section_starts.resize(rules_->sections + 1, static_cast<std::uint32_t>(run_.extents.size()));
+  run_.extents.shrink_to_fit();
+  return std::exchange(run_, {});
+}
+
+}  // namespace quern::shuffle
