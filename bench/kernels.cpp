@@ -51,16 +51,9 @@ void sum_cells(benchmark::State& state, const ShapeOptions& options) {
   input::Scanner scanner;
   index_all(scanner, text.view());
   const Table table;
-  const detail::RowContext context(table);
-  while (state.KeepRunning()) {
-    std::uint32_t first = 0;
-    for (const std::uint32_t end : scanner.row_ends()) {
-      const std::uint32_t begin = scanner.cell_ends()[first + 1] + 1;
-      benchmark::DoNotOptimize(context.sum(&text[begin], scanner.cell_ends()[end - 1] - begin,
-                                           end - first - 2, context));
-      first = end;
-    }
-  }
+  detail::RowContext context(table);
+  context.set_rows({text.data(), 0, scanner.cell_ends().data(), scanner.row_ends()});
+  while (state.KeepRunning()) context.sum_rows(2);
   count_items(state, kRows);
 }
 

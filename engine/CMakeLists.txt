@@ -29,6 +29,7 @@ add_library(quern STATIC
   src/input/source.cpp
   src/input/splitter.cpp
   src/input/table.cpp
+  src/shuffle/block.cpp
   src/shuffle/checker.cpp
   src/shuffle/collector.cpp
   src/shuffle/combiner.cpp
@@ -39,6 +40,7 @@ add_library(quern STATIC
   src/shuffle/run_store.cpp
   src/shuffle/run_writer.cpp
   src/shuffle/slicer.cpp
+  src/shuffle/word_sort.cpp
   src/output/ordered_writer.cpp
   src/output/output.cpp
   src/output/target.cpp
@@ -60,6 +62,8 @@ if(QUERN_SANITIZE STREQUAL "thread")
 else()
   target_sources(quern PRIVATE src/os/executor_tbb.cpp)
 endif()
+# Or GCC copies Highway's lookup tables to the stack at each use, which doubles the time of a sort.
+set_source_files_properties(src/shuffle/word_sort.cpp PROPERTIES COMPILE_OPTIONS -fmerge-all-constants)
 add_library(quern::quern ALIAS quern)
 target_compile_features(quern PUBLIC cxx_std_20)
 target_include_directories(quern PUBLIC include)
@@ -67,7 +71,7 @@ target_include_directories(quern PUBLIC include)
 # The engine's own headers and what they include, for the command line, tests and benchmarks.
 add_library(quern_internals INTERFACE)
 target_include_directories(quern_internals INTERFACE src)
-target_link_libraries(quern_internals INTERFACE fmt::fmt hwy::hwy hwy::hwy_contrib quern_xxhash Threads::Threads)
+target_link_libraries(quern_internals INTERFACE fmt::fmt hwy::hwy quern_xxhash Threads::Threads)
 target_link_libraries(quern PRIVATE quern_internals TBB::tbb quern_gmp quern_isal quern_utf8proc quern_zstd)
 
 add_library(quern_cli STATIC

@@ -19,7 +19,8 @@ std::string stats_json(const Report& report) {
   // As a tree of JSON values, 65,536 partitions would take more memory than a small budget has.
   std::string partitions;
   for (const std::uint64_t records : report.partitions) {
-    partitions += (partitions.empty() ? "" : ",") + dump({{"records", records}});
+    if (!partitions.empty()) partitions += ',';
+    partitions += dump({{"records", records}});
   }
   return fmt::format(
       "{{\n  \"counters\": {},\n  \"phases\": {},\n  \"peak_memory_bytes\": {},\n  \"partitions\": "

@@ -62,13 +62,14 @@ class Decimal {
 
   /// The whole number nearest to this one over `divisor` (above 0); halves go toward +∞.
   [[nodiscard]] Decimal divided_and_rounded(std::int64_t divisor) const {
-    if (big_ || static_cast<std::uint64_t>(mantissa_) >> 40 != 0 || divisor >> 20 != 0 ||
-        exponent_ < -9 || exponent_ > 6) [[unlikely]] {
+    // Small and positive enough for a 32-bit division, which is the quickest.
+    const auto excess =
+        static_cast<std::uint64_t>(mantissa_) >> 23 | static_cast<std::uint64_t>(divisor) >> 23;
+    if (big_ || excess != 0 || exponent_ < 0 || exponent_ > 2) [[unlikely]]
       return divide_slowly(*this, divisor);
-    }
-    const std::int64_t top = mantissa_ * detail::power_of_ten(exponent_ > 0 ? exponent_ : 0);
-    const std::int64_t bottom = divisor * detail::power_of_ten(exponent_ < 0 ? -exponent_ : 0);
-    return (2 * top + bottom) / (2 * bottom);
+    const auto top = static_cast<std::uint32_t>(mantissa_ * detail::power_of_ten(exponent_));
+    const auto bottom = static_cast<std::uint32_t>(divisor);
+    return (top + bottom / 2) / bottom;
   }
 
   /// The double nearest to this number over `divisor` (above 0).

@@ -39,21 +39,24 @@ class Emitter {
   using Partitioner = std::function<std::int64_t(const Record&)>;
 
   Emitter(detail::Outbox& outbox, const detail::RecordFormat& format, Partitioner partitioner)
-      : outbox_(&outbox), format_(format), partitioner_(std::move(partitioner)) {}
+      : outbox_(&outbox),
+        format_(format),
+        prefix_size_(format.prefix_size()),
+        partitioner_(std::move(partitioner)) {}
 
   [[gnu::always_inline]] void emit(const Record& record) {
     using Codec = detail::RecordCodec<Record>;
     constexpr std::size_t kExtra = detail::kPartitionPrefixSize + 2 * detail::kMaxMagnitudeSize;
     detail::Outbox& outbox = *outbox_;
     char* const group = outbox.room(Codec::max_size(record) + kExtra);
-    char* const key = Codec::put_group(group + format_.prefix_size(), record, format_.group_flip);
+    char* const key = Codec::put_group(group + prefix_size_, record, format_.group_flip);
     char* value = Codec::put_key(key, record);
     if (!Codec::kKeyIsWholeRecord && format_.positions) {
       value = detail::put_magnitude(value, split_, detail::kAscending);
       value = detail::put_magnitude(value, outbox.records - first_in_split_, detail::kAscending);
     }
     char* const end = Codec::put_value(value, record);
-    if (format_.partitions > 0) [[unlikely]] {
+    if (prefix_size_ > 0) [[unlikely]] {
       // The copy keeps the caller's record from having to live in memory.
       detail::put_partition(group, static_cast<std::size_t>(key - group), format_,
                             format_.own_partitioner ? partitioner_(Record(record)) : 0);
@@ -72,6 +75,7 @@ class Emitter {
  private:
   detail::Outbox* outbox_;
   detail::RecordFormat format_;
+  std::size_t prefix_size_;
   Partitioner partitioner_;
   std::uint64_t split_ = 0;
   std::uint64_t first_in_split_ = 0;

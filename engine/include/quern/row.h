@@ -22,9 +22,15 @@ struct Sum {
 /// Asking for a cell that the row lacks, or that does not hold what is asked, throws `BadRow`.
 class Row {
  public:
-  Row(detail::RowContext& context, const char* data, std::uint32_t begin, const std::uint32_t* ends,
-      std::uint32_t size)
-      : context_(&context), data_(data), ends_(ends), begin_(begin), size_(size) {}
+  /// For the engine: the row at `index` among those of `context`.
+  Row(detail::RowContext& context, std::uint32_t index, std::uint32_t begin,
+      const std::uint32_t* ends, std::uint32_t size)
+      : context_(&context),
+        data_(context.rows.data),
+        ends_(ends),
+        index_(index),
+        begin_(begin),
+        size_(size) {}
 
   [[nodiscard]] std::size_t size() const { return size_; }
   [[nodiscard]] const Table& table() const { return *context_->table; }
@@ -73,8 +79,10 @@ class Row {
 
   /// Adds the numbers from column `first` to the end of the row, many cells at a time.
   [[nodiscard, gnu::always_inline]] Sum sum(std::size_t first) const {
-    if (first < size_ && first >= context_->last_mark) [[likely]] {
-      const detail::SmallSum small = sum_stretch(first, size_);
+    if (context_->sums_from == detail::RowContext::kNoSums) [[unlikely]]
+      context_->sum_rows(first);
+    if (context_->sums_from == first) [[likely]] {
+      const detail::SmallSum small = context_->sums[index_];
       if (small.count != detail::SmallSum::kNotPlain) [[likely]] {
         return {Decimal(small.total, -small.decimals), small.count};
       }
@@ -97,10 +105,6 @@ class Row {
     return context_->plain_numbers &&
            detail::read_short_number(text(column), context_->mark(column), mantissa, exponent);
   }
-  [[nodiscard]] detail::SmallSum sum_stretch(std::size_t first, std::size_t end) const {
-    const std::uint32_t begin = begin_of(first);
-    return context_->sum(data_ + begin, ends_[end - 1] - begin, end - first, *context_);
-  }
 
   // The rare paths take a copy, so that the row in the hot loop can stay in registers.
   static std::string_view unwrap(detail::RowContext& context, std::string_view cell);
@@ -113,6 +117,7 @@ class Row {
   detail::RowContext* context_;
   const char* data_;
   const std::uint32_t* ends_;
+  std::uint32_t index_;
   std::uint32_t begin_;
   std::uint32_t size_;
 };

@@ -4,7 +4,9 @@
 #include <quern/error.h>
 #include <quern/text.h>
 
+#include <algorithm>
 #include <bit>
+#include <utility>
 
 // Highway compiles this file once for each instruction set.
 #undef HWY_TARGET_INCLUDE
@@ -100,7 +102,7 @@ HWY_INLINE void write_positions(Bits bits, std::uint32_t base, std::uint32_t* to
 }
 
 IndexSize index(const Masks* masks, std::uint32_t begin, std::uint32_t end,
-                std::uint32_t* cell_ends, std::uint32_t* row_ends) {
+                std::uint32_t* cell_ends, std::uint32_t* row_ends, bool short_rows) {
   std::uint32_t cells = 0;
   std::uint32_t rows = 0;
   Bits wanted = ~Bits{0} << begin % 64;
@@ -112,18 +114,21 @@ IndexSize index(const Masks* masks, std::uint32_t begin, std::uint32_t end,
     const auto cells_through = [=](Bits rest) HWY_ATTR {
       return cells + count(separators & (rest ^ (rest - 1)));
     };
-    for_each_bit<5>(line_ends, row_ends + rows, cells_through);
+    short_rows ? for_each_bit<5>(line_ends, row_ends + rows, cells_through)
+               : for_each_bit<2>(line_ends, row_ends + rows, cells_through);
     cells += count(separators);
     rows += count(line_ends);
   }
   return {cells, rows};
 }
 
+constexpr detail::SmallSum kNotPlain{0, detail::SmallSum::kNotPlain, 0};
+
 #if HWY_TARGET == HWY_SCALAR
 
-detail::SmallSum sum(const char* /*text*/, std::size_t /*size*/, std::size_t /*cells*/,
-                     const detail::RowContext& /*context*/) {
-  return {0, detail::SmallSum::kNotPlain, 0};
+void sum_rows(const detail::RowContext& context, std::size_t /*first_column*/,
+              detail::SmallSum* sums) {
+  std::fill_n(sums, context.rows.row_ends.size(), kNotPlain);
 }
 
 #else
@@ -159,8 +164,6 @@ HWY_INLINE std::int64_t total_of(Totals totals) {
 
 /// The first bit past the run of `run` that follows each of `starts`.
 HWY_INLINE Bits skip(Bits starts, Bits run) { return ((starts << 1) + run) & ~run; }
-
-constexpr detail::SmallSum kNotPlain{0, detail::SmallSum::kNotPlain, 0};
 
 /// Adds up numbers by place value, all cells at once: the units, then the tens, and so on.
 HWY_INLINE detail::SmallSum add_whole_parts(const char* text, Bits digits) {
@@ -216,21 +219,69 @@ HWY_NOINLINE detail::SmallSum sum_dressed(const char* text, Bits all, Bits digit
   return result;
 }
 
-detail::SmallSum sum(const char* text, std::size_t size, std::size_t cells,
-                     const detail::RowContext& context) {
-  if (size > detail::kMaxSumStretch) return kNotPlain;
+/// The longest stretch of cells that one mask covers, with the end of its last cell.
+constexpr std::uint32_t kMaxStretch = 63;
+
+HWY_INLINE detail::SmallSum sum_stretch(const char* text, std::uint32_t size, std::size_t cells,
+                                        char delimiter, const detail::RowContext& context) {
   const Bits all = (Bits{1} << size) - 1;
   const Bits digits = find_digits(text) & all;
-  const Bits delimiters = find(text, context.delimiter) & all;
+  const Bits delimiters = find(text, delimiter) & all;
   if ((digits | delimiters) == all) [[likely]]
     return add_whole_parts(text, digits);
   if (count(delimiters) + 1 != cells) return kNotPlain;  // one of them is inside quotes
   return sum_dressed(text, all, digits, delimiters | (all + 1), context);
 }
 
+HWY_NOINLINE detail::SmallSum sum_stretches(std::uint32_t begin,
+                                            std::span<const std::uint32_t> ends,
+                                            const detail::RowContext& context) {
+  detail::SmallSum sum{};
+  while (!ends.empty()) {
+    std::size_t cells = 0;
+    while (cells < ends.size() && ends[cells] - begin <= kMaxStretch) ++cells;
+    if (cells == 0) return kNotPlain;
+    const detail::SmallSum part = sum_stretch(context.rows.data + begin, ends[cells - 1] - begin,
+                                              cells, context.delimiter, context);
+    const int decimals = std::max(sum.decimals, part.decimals);
+    if (part.count == detail::SmallSum::kNotPlain ||
+        __builtin_mul_overflow(sum.total, detail::power_of_ten(decimals - sum.decimals),
+                               &sum.total) ||
+        __builtin_add_overflow(
+            sum.total, part.total * detail::power_of_ten(decimals - part.decimals), &sum.total)) {
+      return kNotPlain;
+    }
+    sum.count += part.count;
+    sum.decimals = decimals;
+    begin = ends[cells - 1] + 1;
+    ends = ends.subspan(cells);
+  }
+  return sum;
+}
+
+void sum_rows(const detail::RowContext& context, std::size_t first_column, detail::SmallSum* sums) {
+  const detail::RowIndex rows = context.rows;
+  const char delimiter = context.delimiter;
+  std::size_t row_start = 0;
+  for (const std::uint32_t row_end : rows.row_ends) {
+    const std::size_t first = std::exchange(row_start, row_end) + first_column;
+    if (first >= row_end) [[unlikely]] {
+      *sums++ = {};
+      continue;
+    }
+    std::uint32_t begin = first == 0 ? rows.begin : rows.cell_ends[first - 1] + 1;
+    if (first_column == 0 && first != 0) begin = detail::skip_line_end(rows.data, begin - 1);
+    const std::uint32_t size = rows.cell_ends[row_end - 1] - begin;
+    *sums++ =
+        size <= kMaxStretch
+            ? sum_stretch(rows.data + begin, size, row_end - first, delimiter, context)
+            : sum_stretches(begin, {rows.cell_ends + first, rows.cell_ends + row_end}, context);
+  }
+}
+
 #endif
 
-Kernels own_kernels() { return {classify, index, sum}; }
+Kernels own_kernels() { return {classify, index, sum_rows}; }
 
 }  // namespace
 }  // namespace quern::input::HWY_NAMESPACE

@@ -38,8 +38,10 @@ struct Kernels {
   /// Lists where the cells between bytes `begin` and `end` end and, for each row, how many cells
   /// precede its end. Writes up to 64 entries too many to each list.
   IndexSize (*index)(const Masks* masks, std::uint32_t begin, std::uint32_t end,
-                     std::uint32_t* cell_ends, std::uint32_t* row_ends);
-  detail::SumKernel sum;
+                     std::uint32_t* cell_ends, std::uint32_t* row_ends, bool short_rows);
+  /// For each row of `context`, adds the cells from `first_column` on, if they are plain numbers.
+  void (*sum_rows)(const detail::RowContext& context, std::size_t first_column,
+                   detail::SmallSum* sums);
 };
 
 /// The kernels for the best instruction set that the CPU has and that is allowed.

@@ -49,7 +49,6 @@ void RecordReader::map_rows() {
 void RecordReader::enter(std::string_view text, Located at) {
   text_ = text;
   text_at_ = at;
-  data = text.data();
   context.offset = at.offset;
 }
 
@@ -66,13 +65,10 @@ void RecordReader::map_body(std::uint32_t first, std::uint32_t last) {
       continue;
     }
     scanner_.index(at, end);
-    begin = at;
-    cell_ends = scanner_.cell_ends().data();
-    row_ends = scanner_.row_ends();
+    context.set_rows({text_.data(), at, scanner_.cell_ends().data(), scanner_.row_ends()});
     context.plain_quotes = context.quoting && !scanner_.may_have_doubled_quotes();
-    context.scratch.clear();
     mapper_->map(*this);
-    at = detail::skip_line_end(data, end);
+    at = detail::skip_line_end(text_.data(), end);
   }
 }
 
@@ -80,7 +76,9 @@ void RecordReader::map_body(std::uint32_t first, std::uint32_t last) {
 std::uint32_t RecordReader::map_one_row(std::uint32_t row_begin) {
   read_row(text_, row_begin, split_->layout->dialect, one_row_);
   const auto size = static_cast<std::uint32_t>(one_row_.cell_ends.size());
-  const Row row(context, data, row_begin, one_row_.cell_ends.data(), size);
+  context.set_rows({text_.data(), row_begin, one_row_.cell_ends.data(), {&size, 1}});
+  context.plain_quotes = false;
+  const Row row(context, 0, row_begin, one_row_.cell_ends.data(), size);
   if (size > kMaxColumns)
     throw Error(position_of(row), "the row has over 100,000 columns, which is the limit");
   if (const std::optional<Flaw> flaw = one_row_.flaw) {
@@ -94,14 +92,9 @@ std::uint32_t RecordReader::map_one_row(std::uint32_t row_begin) {
     refuse(row, message);
     ++rows_refused_;
   } else {
-    begin = row_begin;
-    cell_ends = one_row_.cell_ends.data();
-    row_ends = {&size, 1};
-    context.plain_quotes = false;
-    context.scratch.clear();
     mapper_->map(*this);
-    row_ends = {};
   }
+  context.set_rows({});
   return one_row_.next;
 }
 

@@ -12,11 +12,6 @@ namespace quern {
 namespace detail {
 namespace {
 
-SmallSum never_plain(const char* /*text*/, std::size_t /*size*/, std::size_t /*cells*/,
-                     const RowContext& /*context*/) {
-  return {0, SmallSum::kNotPlain, 0};
-}
-
 bool has_digit(const std::string& text) {
   return text.find_first_of("0123456789") != std::string::npos;
 }
@@ -27,8 +22,7 @@ RowContext::RowContext(const Table& of)
     : table(&of),
       delimiter(of.delimiter),
       quoting(of.quoting),
-      plain_numbers(std::ranges::none_of(of.missing, has_digit)),
-      sum(plain_numbers ? input::kernels().sum : never_plain) {
+      plain_numbers(std::ranges::none_of(of.missing, has_digit)) {
   for (const DecimalMark mark : of.marks) {
     const bool point = mark == DecimalMark::point || delimiter != ';';
     marks.push_back(mark == DecimalMark::comma ? ',' : point ? '.' : kNoMark);
@@ -38,6 +32,13 @@ RowContext::RowContext(const Table& of)
   for (const char byte : {delimiter, ' ', '"', '\n', '\r'}) {
     may_start_blank_row.at(static_cast<std::uint8_t>(byte)) = true;
   }
+}
+
+void RowContext::sum_rows(std::size_t first_column) {
+  if (!plain_numbers || first_column < last_mark) return;
+  sums.resize(rows.row_ends.size());
+  input::kernels().sum_rows(*this, first_column, sums.data());
+  sums_from = first_column;
 }
 
 }  // namespace detail
@@ -68,24 +69,10 @@ std::int64_t Row::integer_slowly(Row row, std::size_t column) {
 
 Sum Row::sum_slowly(Row row, std::size_t first) {
   Sum sum;
-  while (first < row.size_) {
-    // As many cells as the kernel takes at once.
-    const std::uint32_t limit = row.begin_of(first) + detail::kMaxSumStretch;
-    std::size_t end = first + 1;
-    while (end < row.size_ && row.ends_[end] <= limit) ++end;
-    if (first >= row.context_->last_mark) {
-      const detail::SmallSum small = row.sum_stretch(first, end);
-      if (small.count != detail::SmallSum::kNotPlain) {
-        sum.total += Decimal(small.total, -small.decimals);
-        sum.count += small.count;
-        first = end;
-      }
-    }
-    for (; first < end; ++first) {
-      if (const std::optional<Decimal> number = row.number(first)) {
-        sum.total += *number;
-        ++sum.count;
-      }
+  for (std::size_t column = first; column < row.size(); ++column) {
+    if (const std::optional<Decimal> number = row.number(column)) {
+      sum.total += *number;
+      ++sum.count;
     }
   }
   return sum;

@@ -154,8 +154,8 @@ void Scanner::index(std::uint32_t begin, std::uint32_t last) {
   const std::size_t most = last + 1 - begin + 64;
   cell_ends_.reserve(most);
   row_ends_.reserve(most);
-  const IndexSize size =
-      kernels_.index(masks_.data(), begin, last + 1, cell_ends_.data(), row_ends_.data());
+  const IndexSize size = kernels_.index(masks_.data(), begin, last + 1, cell_ends_.data(),
+                                        row_ends_.data(), text_.size() < 36 * census_.line_ends);
   cell_ends_.resize(size.cells);
   row_ends_.resize(size.rows);
 }

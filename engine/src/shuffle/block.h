@@ -10,6 +10,9 @@ namespace quern::shuffle {
 
 /// A block is this header, sorted clusters, and each cluster's offset in 16 bits. A cluster is
 /// its group, a byte with its count of records, and the records.
+///
+/// The records of a group are sorted again when runs are merged. So a cluster that holds all of a
+/// group's records in its run is left unsorted, until a cut has to go through it.
 struct BlockHeader {
   std::uint64_t checksum;  ///< of all that follows it; set only on disk
   std::uint32_t size;      ///< of the whole block
@@ -18,6 +21,9 @@ struct BlockHeader {
   std::uint32_t last_record;  ///< its offset
   std::uint64_t cost;         ///< the memory that holding and sorting the block takes
 };
+
+/// In a cluster's count.
+inline constexpr std::uint8_t kUnsorted = 0x80;
 
 /// The place of a record in a block, or the block's end.
 struct Spot {
@@ -46,8 +52,10 @@ class Block {
                                             std::size_t{2} * (header_.clusters - index));
     const std::string_view group = take_group(at);
     return {group.data(), at + 1, static_cast<std::uint32_t>(group.size()),
-            static_cast<std::uint8_t>(*at)};
+            static_cast<std::uint8_t>(*at & ~kUnsorted)};
   }
+  /// A copy in which the records of one cluster are sorted, unless they already are.
+  [[nodiscard]] Block with_sorted(std::uint32_t index) const;
   /// The rest of the cluster that `spot` is in.
   [[nodiscard]] Cluster cluster_from(Spot spot) const {
     Cluster rest = cluster(spot.cluster);

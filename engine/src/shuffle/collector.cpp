@@ -44,32 +44,35 @@ void Collector::add(const Batch& batch) {
 
 void Collector::add_small(const Batch& batch) {
   if (batch.entries.empty()) return;
-  if (!workspace_)
-    workspace_.reset(new Workspace{RecordBuffer(*rules_), {*rules_, *cancellation_}});
+  if (!records_) {
+    records_ = std::make_unique<RecordBuffer>(*rules_, *cancellation_);
+    peak_needs_ = {};
+  }
   if (loose_left_ > 0) {
-    workspace_->records.add_loose(batch);
+    records_->add_loose(batch);
     loose_left_ -= std::min<std::uint64_t>(loose_left_, batch.entries.size());
+    if (loose_left_ == 0) flush();
   } else {
-    workspace_->records.add_numbered(batch);
+    records_->add_numbered(batch);
     lookups_ += batch.entries.size();
   }
   flush_if_due();
 }
 
 void Collector::flush_if_due() {
-  const RecordBuffer& records = workspace_->records;
+  const RecordBuffer& records = *records_;
   const RecordBuffer::Needs needs = records.needs();
-  RecordBuffer::Needs& peak = workspace_->peak_needs;
-  for (std::size_t i = 0; i < needs.size(); ++i) peak.at(i) = std::max(peak.at(i), needs.at(i));
+  for (std::size_t i = 0; i < needs.size(); ++i)
+    peak_needs_.at(i) = std::max(peak_needs_.at(i), needs.at(i));
 
   const std::size_t groups = records.groups();
-  if (total(peak) >= allowance_) {
+  if (total(peak_needs_) + records.passing_needs() >= allowance_) {
     // Is the memory taken by buffers that earlier records, of another mix, have stretched?
-    const bool stale = total(needs) < allowance_ / 4 * 3;
-    const bool crowded = needs[0] + groups * Rules::kClusterCost > allowance_ / 8 * 7;
+    const bool stale = total(peak_needs_) - total(needs) > allowance_ / 4;
+    const bool crowded = needs[0] > allowance_ / 8 * 5;
     flush();
     if (stale || crowded) forget_groups(!crowded || lookups_ > groups + groups / 2);
-    if (stale) workspace_.reset();
+    if (stale) records_.reset();
   } else if (groups >= KeyTable<char>::kMaxKeys ||
              (groups >= kTrialGroups && lookups_ < groups + groups / 64)) {
     flush();
@@ -83,21 +86,19 @@ void Collector::flush_if_due() {
 }
 
 void Collector::forget_groups(bool they_repeat) {
-  if (!they_repeat) loose_left_ = 32 * workspace_->records.groups();
-  workspace_->records.clear_groups();
+  if (!they_repeat) loose_left_ = 32 * records_->groups();
+  records_->clear_groups();
   lookups_ = 0;
 }
 
 void Collector::flush() {
-  workspace_->groups.open(workspace_->records.cluster());
-  writer_.add(workspace_->groups);
-  workspace_->records.clear_records();
+  records_->drain(writer_);
   if (Run run = writer_.finish(); !run.extents.empty()) runs_.push_back(std::move(run));
 }
 
 void Collector::release() {
-  if (workspace_) flush();
-  workspace_.reset();
+  if (records_) flush();
+  records_.reset();
   lookups_ = 0;
 }
 

@@ -4,7 +4,6 @@
 #include <memory>
 #include <vector>
 
-#include "shuffle/group_stream.h"
 #include "shuffle/record_buffer.h"
 #include "shuffle/run_writer.h"
 
@@ -22,12 +21,6 @@ class Collector {
   [[nodiscard]] std::vector<Run> take_runs();
 
  private:
-  struct Workspace {
-    RecordBuffer records;
-    GroupStream groups;
-    RecordBuffer::Needs peak_needs{};  // its buffers stay as large as they have been
-  };
-
   void add_small(const Batch& batch);
   void flush_if_due();
   void flush();
@@ -36,7 +29,8 @@ class Collector {
   const Rules* rules_;
   std::size_t allowance_;
   const Cancellation* cancellation_;
-  std::unique_ptr<Workspace> workspace_;
+  std::unique_ptr<RecordBuffer> records_;
+  RecordBuffer::Needs peak_needs_{};  // its buffers stay as large as they have been
   RunWriter writer_;
   std::vector<Run> runs_;
 

@@ -12,7 +12,9 @@ namespace quern::shuffle {
 class CutOffs {
  public:
   explicit CutOffs(const Rules& rules)
-      : program_(rules.program), limit_(rules.limit.value_or(Setup::Limit{})) {}
+      : program_(rules.program),
+        limit_(rules.limit.value_or(Setup::Limit{})),
+        stride_(limit_.count <= kSmallHeap ? limit_.count : 1) {}
 
   [[nodiscard]] std::size_t memory() const { return 8 * (cut_offs_.size() + heaps_.size()); }
   void clear() {
@@ -21,17 +23,19 @@ class CutOffs {
   }
 
   /// Groups are numbered in the order of these calls.
-  void add_group() { cut_offs_.push_back(UINT64_MAX); }
-  void prefetch(std::uint32_t group) const { __builtin_prefetch(cut_offs_.data() + group); }
+  void add_group() { cut_offs_.set_end(std::fill_n(cut_offs_.room(stride_), stride_, UINT64_MAX)); }
+  void prefetch(std::uint32_t group) const {
+    __builtin_prefetch(cut_offs_.data() + group * stride_);
+  }
   [[nodiscard]] bool excludes(std::uint32_t group, const char* key) const {
-    return detail::load_ordered(key) > cut_offs_[group];
+    return detail::load_ordered(key) > cut_offs_[group * stride_];
   }
 
   /// Counts a record that is kept. `heap` is the group's, and starts as 0. It is made only when
   /// the group holds `held` records enough to pay for it.
   void keep(std::uint32_t group, std::uint32_t& heap, std::uint32_t held, RecordView record) {
     const std::size_t count = limit_.count;
-    if (heap == 0) {
+    if (heap == 0 && count > kSmallHeap) {
       if (held + 1 < count) return;
       heap = static_cast<std::uint32_t>(heaps_.size() + 1);
       heaps_.set_end(std::fill_n(heaps_.room(count), count, UINT64_MAX));
@@ -42,7 +46,7 @@ class CutOffs {
                                      : record.key_size;
     const std::uint64_t word =
         detail::load_ordered(record.key) | (deciding < 8 ? UINT64_MAX >> 8 * deciding : 0);
-    std::uint64_t* const words = heaps_.data() + heap - 1;
+    std::uint64_t* const words = heap == 0 ? &cut_offs_[group * stride_] : &heaps_[heap - 1];
     if (word >= words[0]) return;
     std::size_t at = 0;
     for (std::size_t child = 1; child < count; at = child, child = 2 * child + 1) {
@@ -51,12 +55,16 @@ class CutOffs {
       words[at] = words[child];
     }
     words[at] = word;
-    cut_offs_[group] = words[0];
+    cut_offs_[group * stride_] = words[0];
   }
 
  private:
+  /// A heap of up to this size lies in `cut_offs_` itself: its root is the cut-off.
+  static constexpr std::size_t kSmallHeap = 4;
+
   const detail::Program* program_;
   Setup::Limit limit_;
+  std::size_t stride_;
   Buffer<std::uint64_t> cut_offs_;
   Buffer<std::uint64_t> heaps_;
 };

@@ -24,7 +24,6 @@ bool same_bytes(const Cluster& left, const Cluster& right) {
 void GroupStream::open(std::span<const Cluster> clusters) {
   sorter_.sort(clusters, sorted_clusters_);
   clusters_left_ = sorted_clusters_;
-  clusters_are_sorted_ = false;
 }
 
 bool GroupStream::open_next(SliceSource& source, bool whole_groups) {
@@ -41,7 +40,6 @@ void GroupStream::sort_slice() {
   bytes_done_ += slice_.bytes;
   slice_.list_clusters(listed_clusters_);
   open(listed_clusters_);
-  clusters_are_sorted_ = true;
 }
 
 bool GroupStream::next_group() {
@@ -110,7 +108,7 @@ void GroupStream::sort_next_clusters() {
   clusters_left_ = clusters_left_.subspan(used);
 
   records_left_ = listed_records_;
-  if (records_left_.size() == 1 || (used == 1 && clusters_are_sorted_)) return;
+  if (records_left_.size() == 1) return;
   sorter_.sort(listed_records_, sorted_records_);
   records_left_ = sorted_records_;
   if (rules_->comparators) rules_->program->stable_sort(records_left_);

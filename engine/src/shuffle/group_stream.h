@@ -52,7 +52,6 @@ class GroupStream final : public detail::GroupSource {
   Slice slice_;
   SliceSource* continuation_ = nullptr;
   std::uint64_t bytes_done_ = 0;
-  bool clusters_are_sorted_ = false;
   Buffer<Cluster> listed_clusters_;
   Buffer<Cluster> sorted_clusters_;
   std::span<const Cluster> clusters_left_;

@@ -4,6 +4,8 @@
 #include <bit>
 #include <numeric>
 
+#include "shuffle/word_sort.h"
+
 namespace quern::shuffle {
 namespace {
 
@@ -72,7 +74,7 @@ void KeySorter::break_tie(const Item* items, Tie tie, std::uint64_t index_mask) 
     if (shared < 3) break;
     depth += shared;
   }
-  sorter_(words.data(), words.size(), hwy::SortAscending());
+  sort_words(words, seed_);
 
   depth += static_cast<std::uint32_t>(std::countl_zero(index_mask)) / 8;
   const auto tied = [=](std::uint64_t left, std::uint64_t right) {

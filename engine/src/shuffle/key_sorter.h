@@ -1,11 +1,10 @@
 #pragma once
 
-#include <hwy/contrib/sort/vqsort.h>
-
 #include <cstdint>
 #include <span>
 #include <vector>
 
+#include "os/machine.h"
 #include "shuffle/cluster.h"
 
 namespace quern::shuffle {
@@ -34,7 +33,7 @@ class KeySorter {
 
   Buffer<std::uint64_t> words_;
   std::vector<Tie> ties_;
-  hwy::Sorter sorter_;
+  std::uint64_t seed_ = os::random_bits();
 };
 
 }  // namespace quern::shuffle

@@ -64,7 +64,7 @@ class KeyTable {
         __builtin_prefetch(&slots.at(probes[i].hash));
       }
       for (std::size_t i = 0; i < some.size(); ++i) {
-        const std::uint32_t id = slots.at(probes[i].hash) & kIdMask;
+        const std::uint32_t id = likely_id(slots, probes[i].hash);
         __builtin_prefetch(entries_.data() + id);
         prefetch(id);
       }
@@ -126,6 +126,12 @@ class KeyTable {
     return {entry.size > kInline ? long_keys_.data() + entry.words[1]
                                  : reinterpret_cast<const char*>(&entry.words),
             entry.size};
+  }
+
+  /// Looks at two slots, without a branch.
+  static std::uint32_t likely_id(Slots slots, std::uint64_t hash) {
+    const std::uint32_t tag = tag_of(hash);
+    return std::min(slots.at(hash) ^ tag, slots.at(hash + 1) ^ tag) & kIdMask;
   }
 
   [[gnu::always_inline]] std::uint32_t find(Slots slots, const Probe& probe, std::string_view key,

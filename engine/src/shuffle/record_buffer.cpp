@@ -1,12 +1,13 @@
 #include "shuffle/record_buffer.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace quern::shuffle {
 namespace {
 
-/// Keeps the padded copies of one group's records out of the next group's.
-constexpr std::uint32_t kGap = 16;
+/// Groups are visited in key order, which is no order in memory.
+constexpr std::size_t kPrefetchDistance = 16;
 
 std::size_t max_stored_size(const Batch& batch) {
   const BatchEntry& last = batch.entries.back();
@@ -57,32 +58,88 @@ void RecordBuffer::add_loose(const Batch& batch) {
 }
 
 RecordBuffer::Needs RecordBuffer::needs() const {
-  return {groups_.memory() + cut_offs_.memory() + groups() * (sizeof(Tail) + kGap),
-          2 * numbered_.size(), loose_.size(), (groups() + loose_count_) * Rules::kClusterCost,
+  return {groups_.memory() + cut_offs_.memory() + groups() * (sizeof(Tail) + sizeof(std::uint32_t)),
+          2 * numbered_.size(), loose_.size() + loose_count_ * Rules::kClusterCost,
           (largest_group_ + loose_count_) * rules_->record_cost};
 }
 
-std::span<const Cluster> RecordBuffer::cluster() {
+void RecordBuffer::drain(RunWriter& writer) {
+  if (!numbered_.empty()) drain_numbered(writer);
+  if (!loose_.empty()) drain_loose(writer);
+}
+
+void RecordBuffer::drain_loose(RunWriter& writer) {
   clusters_.clear();
-  clusters_.reserve(groups() + loose_count_);
-  if (!numbered_.empty()) cluster_numbered();
+  clusters_.reserve(loose_count_);
   for (const char* from = loose_.begin(); from != loose_.end(); take_record(from)) {
     const std::string_view group = take_group(from);
     clusters_.push_back({group.data(), from, static_cast<std::uint32_t>(group.size()), 1});
   }
-  return clusters_;
+  sorter_.open(clusters_);
+  writer.add(sorter_);
+  loose_.clear();
+  loose_count_ = 0;
 }
 
-/// A counting sort of the records by their group's number.
+void RecordBuffer::drain_numbered(RunWriter& writer) {
+  order_new_groups();
+  cluster_numbered();
+  for (std::size_t i = 0; i < order_.size(); ++i) {
+    if (i + kPrefetchDistance < order_.size())
+      __builtin_prefetch(&groups_.payload(order_[i + kPrefetchDistance]));
+    GroupState& group = groups_.payload(order_[i]);
+    const std::uint32_t start = std::exchange(group.bytes, 0);
+    group.records = 0;
+    const Tail tail = tails_[order_[i]];
+    if (tail.records == 0) continue;
+    const std::string_view key = groups_.key(order_[i]);
+    const Cluster cluster{key.data(), &clustered_[start], static_cast<std::uint32_t>(key.size()),
+                          tail.records};
+    if (writer.add_if_small(cluster, tail.offset - start)) continue;
+    sorter_.open({&cluster, 1});
+    writer.add(sorter_);
+  }
+  numbered_.clear();
+  largest_group_ = 0;
+}
+
+void RecordBuffer::order_new_groups() {
+  const std::size_t known = order_.size();
+  if (known == groups()) return;
+  Buffer<RecordView> sorted;
+  {
+    Buffer<RecordView> keys;  // with the group's number as the size of the value
+    keys.reserve(groups() - known);
+    for (std::size_t id = known; id < groups(); ++id) {
+      const std::string_view key = groups_.key(id);
+      keys.push_back(
+          {key.data(), static_cast<std::uint32_t>(key.size()), static_cast<std::uint32_t>(id)});
+    }
+    KeySorter().sort(keys, sorted);
+  }
+  // Merges from the back. There are often few new groups, so each finds its place by halving.
+  order_.resize(groups());
+  std::uint32_t* old_end = order_.data() + known;
+  std::uint32_t* to = order_.end();
+  for (const RecordView* fresh = sorted.end(); fresh != sorted.begin();) {
+    const std::string_view key = (--fresh)->key_bytes();
+    const auto is_before = [&](std::uint32_t id) { return groups_.key(id) < key; };
+    std::ptrdiff_t reach = 1;
+    while (reach < old_end - order_.data() && !is_before(old_end[-reach])) reach *= 4;
+    std::uint32_t* const place = std::partition_point(
+        old_end - std::min(reach, old_end - order_.data()), old_end, is_before);
+    to = std::copy_backward(place, std::exchange(old_end, place), to);
+    *--to = fresh->value_size;
+  }
+}
+
+/// A counting sort of the records by their group's place in the order.
 void RecordBuffer::cluster_numbered() {
   tails_.resize(groups());
   std::uint32_t size = 0;
-  for (std::size_t id = 0; id < groups(); ++id) {
-    GroupState& group = groups_.payload(id);
-    const std::uint32_t space = group.bytes == 0 ? 0 : group.bytes + kGap;
+  for (const std::uint32_t id : order_) {
     tails_[id] = {size, 0};
-    group.bytes = size;  // from here on, where the group starts
-    size += space;
+    size += std::exchange(groups_.payload(id).bytes, size);  // from here on, where it starts
   }
   clustered_.clear();
   clustered_.resize(size);
@@ -96,33 +153,15 @@ void RecordBuffer::cluster_numbered() {
     const RecordView record = take_record(from);
     if (prunes && cut_offs_.excludes(id, record.key)) continue;
     const Tail tail = tails[id];
-    const auto stored = static_cast<std::uint32_t>(from - start);
-    detail::copy_padded(clustered + tail.offset, start, stored);
-    tails[id] = {tail.offset + stored, tail.records + 1};
+    tails[id] = {tail.offset + static_cast<std::uint32_t>(from - start), tail.records + 1};
+    detail::copy_text(clustered + tail.offset, {start, from});
   }
-
-  for (std::size_t id = 0; id < groups(); ++id) {
-    GroupState& group = groups_.payload(id);
-    const std::string_view key = groups_.key(id);
-    if (tails[id].records > 0) {
-      clusters_.push_back({key.data(), clustered + group.bytes,
-                           static_cast<std::uint32_t>(key.size()), tails[id].records});
-    }
-    group.bytes = 0;
-    group.records = 0;
-  }
-}
-
-void RecordBuffer::clear_records() {
-  numbered_.clear();
-  loose_.clear();
-  largest_group_ = 0;
-  loose_count_ = 0;
 }
 
 void RecordBuffer::clear_groups() {
   groups_.clear();
   cut_offs_.clear();
+  order_.clear();
 }
 
 }  // namespace quern::shuffle

@@ -18,9 +18,6 @@ constexpr std::size_t kExtentSize = 192 * kKiB;
 }  // namespace
 
 void RunWriter::add(std::string_view group, std::span<const RecordView> records) {
-  if (rules_->sections > 1) {
-    enter_section(section_of(partition_in(group), rules_->partitions, rules_->sections));
-  }
   while (!records.empty()) records = records.subspan(add_cluster(group, records));
 }
 
@@ -38,44 +35,65 @@ void RunWriter::add(GroupStream& groups) {
   }
 }
 
+bool RunWriter::add_if_small(const Cluster& cluster, std::size_t size) {
+  const bool needs_sorting =
+      rules_->comparators || (rules_->limit && cluster.count > rules_->limit->count);
+  if (needs_sorting || cluster.count > kClusterRecords || size > kBlockSize / 4) return false;
+  char* const records = begin_cluster(cluster.group(), size);
+  records[-1] = static_cast<char>(cluster.count | kUnsorted);
+  // Until they are sorted, any of them can stand for the last.
+  end_cluster(detail::copy_padded(records, cluster.records, size), records, cluster.count, false);
+  return true;
+}
+
 std::size_t RunWriter::add_cluster(std::string_view group, std::span<const RecordView> records) {
-  if (block_.clusters == 0) {
-    block_start_ = extent_.size();
-    extent_.resize(block_start_ + sizeof(BlockHeader));
-  }
-  const std::size_t used = extent_.size() - block_start_;
-  cluster_offsets_.push_back(static_cast<std::uint16_t>(used));
-  // Room for the rest of a usual block, which the last record may overrun.
-  char* to = put_group(extent_.room(detail::kMaxVarintSize + group.size() +
-                                    max_stored_size(records.front()) + kBlockSize),
-                       group);
-  char* const start = extent_.data() + block_start_;
-  char* const count = to++;
+  char* to = begin_cluster(group, max_stored_size(records.front()));
+  char* const count = to - 1;
+  const char* const full = extent_.data() + block_start_ + kBlockSize;
+  const std::size_t most = std::min(records.size(), kClusterRecords);
   std::size_t taken = 0;
   const char* last = nullptr;
-  const std::size_t most = std::min(records.size(), kClusterRecords);
   do {
     last = to;
     to = put_record(to, records[taken++]);
   } while (taken < most &&
-           static_cast<std::size_t>(to - start) + max_stored_size(records[taken]) < kBlockSize);
+           static_cast<std::ptrdiff_t>(max_stored_size(records[taken])) < full - to);
   *count = static_cast<char>(taken);
-  extent_.set_end(to);
-
-  ++block_.clusters;
-  block_.records += static_cast<std::uint32_t>(taken);
-  block_.last_record = static_cast<std::uint32_t>(last - start);
-  block_.cost += static_cast<std::size_t>(to - start) - used + Rules::kClusterCost +
-                 taken * rules_->record_cost;
-  if (taken < most || static_cast<std::size_t>(to - start) >= kBlockSize ||
-      block_.cost >= kBlockCost) {
-    end_block();
-    if (extent_.size() >= kExtentSize) end_extent();
-  }
+  end_cluster(to, last, taken, taken < most);
   return taken;
 }
 
-void RunWriter::enter_section(std::uint32_t section) {
+/// Returns where the records go, with room for the first and for the rest of a usual block.
+inline char* RunWriter::begin_cluster(std::string_view group, std::size_t first_record_size) {
+  if (rules_->sections > 1) enter_section(group);
+  if (block_.clusters == 0) {
+    block_start_ = extent_.size();
+    extent_.resize(block_start_ + sizeof(BlockHeader));
+  }
+  cluster_offsets_.push_back(static_cast<std::uint16_t>(extent_.size() - block_start_));
+  return put_group(
+             extent_.room(detail::kMaxVarintSize + group.size() + first_record_size + kBlockSize),
+             group) +
+         1;
+}
+
+inline void RunWriter::end_cluster(char* end, const char* last_record, std::size_t records,
+                                   bool ends_block) {
+  ++block_.clusters;
+  block_.records += static_cast<std::uint32_t>(records);
+  block_.last_record = static_cast<std::uint32_t>(last_record - &extent_[block_start_]);
+  block_.cost += static_cast<std::size_t>(end - extent_.end()) + Rules::kClusterCost +
+                 records * rules_->record_cost;
+  extent_.set_end(end);
+  if (ends_block || extent_.size() - block_start_ >= kBlockSize || block_.cost >= kBlockCost) {
+    end_block();
+    if (extent_.size() >= kExtentSize) end_extent();
+  }
+}
+
+void RunWriter::enter_section(std::string_view group) {
+  const std::uint32_t section =
+      section_of(partition_in(group), rules_->partitions, rules_->sections);
   if (section < run_.section_starts.size()) [[likely]]
     return;
   end_extent();

@@ -16,13 +16,17 @@ class RunWriter {
 
   /// `group` and `records` are padded, and sort after all that was added before.
   void add(std::string_view group, std::span<const RecordView> records);
+  /// Adds all the records of a group, `size` bytes in any order, if they are few enough for that.
+  [[nodiscard]] bool add_if_small(const Cluster& cluster, std::size_t size);
   /// Adds all that `groups` has left.
   void add(GroupStream& groups);
   [[nodiscard]] Run finish();
 
  private:
   std::size_t add_cluster(std::string_view group, std::span<const RecordView> records);
-  void enter_section(std::uint32_t section);
+  char* begin_cluster(std::string_view group, std::size_t first_record_size);
+  void end_cluster(char* end, const char* last_record, std::size_t records, bool ends_block);
+  void enter_section(std::string_view group);
   void end_block();
   void end_extent();
 

@@ -77,13 +77,11 @@ bool Slicer::next(Slice& slice) {
       for (Cursor& cursor : cursors_) cut(cursor, true, [](const Keyed&) { return true; }, slice);
       break;
     }
-    if (sizes_.largest > 0) {
-      const Block bound = limiting->window.back().block;
-      const auto in_earlier_group = [&](const Keyed& record) {
-        return rules_->group_before(record, bound.last());
-      };
-      for (Cursor& cursor : cursors_) cut(cursor, !rules_->comparators, in_earlier_group, slice);
-    }
+    const Block bound = limiting->window.back().block;
+    const auto in_earlier_group = [&](const Keyed& record) {
+      return rules_->group_before(record, bound.last());
+    };
+    for (Cursor& cursor : cursors_) cut(cursor, !rules_->comparators, in_earlier_group, slice);
     if (slice.pieces.empty() && (2 * size > sizes_.largest || slice.starts_inside_group)) {
       cut_inside_group(*limiting, slice);
     }
@@ -131,12 +129,21 @@ const Slicer::Cursor* Slicer::load_up_to(std::uint64_t cost) {
   return heap_.empty() ? nullptr : heap_.front();
 }
 
+/// No earlier group is left, so an unsorted cluster of this one can only be at the front.
+void Slicer::sort_group(Cursor& cursor, std::string_view group) {
+  if (cursor.window.empty()) return;
+  Block& block = cursor.window.front().block;
+  const std::uint32_t front = cursor.unread.spot.cluster;
+  if (block.cluster(front).group() == group) block = block.with_sorted(front);
+}
+
 void Slicer::cut_inside_group(const Cursor& limiting, Slice& slice) {
   const Block bound = limiting.window.back().block;
   for (Cursor& cursor : cursors_) {
+    if (!rules_->comparators) sort_group(cursor, bound.last().group);
     // Taking all of the limiting window makes progress even with a broken comparator.
     const auto up_to_bound = [&](const Keyed& record) {
-      return &cursor == &limiting || !rules_->before(bound.last(), record);
+      return (rules_->comparators && &cursor == &limiting) || !rules_->before(bound.last(), record);
     };
     cut(cursor, false, up_to_bound, slice);
   }

@@ -54,7 +54,7 @@ struct RunSpan {
 /// Sizes are block costs.
 struct SliceSizes {
   std::uint64_t usual = 0;
-  /// A slice grows up to this to hold a whole group. With 0, groups are cut wherever is handy.
+  /// A slice grows up to this to hold a whole group. A larger group is cut.
   std::uint64_t largest = 0;
 };
 
@@ -84,6 +84,7 @@ class Slicer final : public SliceSource {
   void load(Cursor& cursor);
   void fill_empty_windows();
   const Cursor* load_up_to(std::uint64_t cost);
+  static void sort_group(Cursor& cursor, std::string_view group);
   void cut_inside_group(const Cursor& limiting, Slice& slice);
   template <class Taken>
   void cut(Cursor& cursor, bool whole_clusters, Taken taken, Slice& slice);

@@ -8,15 +8,11 @@
 
 namespace quern::detail {
 
-/// Consecutive rows of one split, with the end of every cell found.
+/// Some rows of one split, and the reader that they came from.
 class RowBatch {
  public:
   RowContext context;
   std::uint64_t split = 0;
-  const char* data = nullptr;
-  std::uint32_t begin = 0;  ///< of the first row, in `data`
-  const std::uint32_t* cell_ends = nullptr;
-  std::span<const std::uint32_t> row_ends;  ///< for each row, the cells up to and including its own
   std::uint64_t rows_mapped = 0;
 
   /// For a row that may be blank or has another width: how many of its cells to show, or 0 to
@@ -29,22 +25,19 @@ class RowBatch {
   ~RowBatch() = default;
 };
 
-/// Where the next row starts, after a row whose line end starts at `end`.
-[[nodiscard]] inline std::uint32_t skip_line_end(const char* data, std::uint32_t end) {
-  return end + (load<std::uint16_t>(data + end) == ('\r' | '\n' << 8) ? 2 : 1);
-}
-
 /// The row loop. `kTable` is false for plain lines, which have no width and are never skipped.
 template <bool kTable, class Map, class Undo>
 [[gnu::always_inline]] inline void map_rows(RowBatch& batch, Outbox& outbox, Map map, Undo undo) {
   RowContext& context = batch.context;
-  const char* const data = batch.data;
-  const std::uint32_t* const cell_ends = batch.cell_ends;
+  const char* const data = context.rows.data;
+  const std::uint32_t* const cell_ends = context.rows.cell_ends;
   const std::size_t width = context.table->width;
-  std::uint32_t next_begin = batch.begin;
+  std::uint32_t next_begin = context.rows.begin;
   std::uint32_t next_cell = 0;
   std::size_t skipped = 0;
-  for (const std::uint32_t row_end : batch.row_ends) {
+  const std::span<const std::uint32_t> row_ends = context.rows.row_ends;
+  for (std::uint32_t index = 0; index < row_ends.size(); ++index) {
+    const std::uint32_t row_end = row_ends[index];
     const std::uint32_t begin =
         std::exchange(next_begin, skip_line_end(data, cell_ends[row_end - 1]));
     const std::uint32_t* const ends = cell_ends + next_cell;
@@ -53,7 +46,7 @@ template <bool kTable, class Map, class Undo>
       const auto first = static_cast<std::uint8_t>(data[begin + (data[begin] == '"' ? 1 : 0)]);
       if ((width != TableShape::kAnyWidth && size != width) || context.may_start_blank_row[first])
           [[unlikely]] {
-        size = batch.admit(Row(context, data, begin, ends, size));
+        size = batch.admit(Row(context, index, begin, ends, size));
         if (size == 0) {
           ++skipped;
           continue;
@@ -62,14 +55,14 @@ template <bool kTable, class Map, class Undo>
     }
     const Outbox::Mark mark = outbox.mark();
     try {
-      map(Row(context, data, begin, ends, size));
+      map(Row(context, index, begin, ends, size));
     } catch (...) {
       undo();
-      batch.recover(Row(context, data, begin, ends, size), outbox.roll_back(mark));
+      batch.recover(Row(context, index, begin, ends, size), outbox.roll_back(mark));
     }
     outbox.flush_if_full();
   }
-  batch.rows_mapped += batch.row_ends.size() - skipped;
+  batch.rows_mapped += row_ends.size() - skipped;
 }
 
 }  // namespace quern::detail

@@ -5,11 +5,12 @@
 
 #include <array>
 #include <cstdint>
+#include <span>
 #include <vector>
 
 namespace quern::detail {
 
-/// The sum of a stretch of cells, over ten to the power of `decimals`.
+/// The sum of some cells, over ten to the power of `decimals`.
 struct SmallSum {
   static constexpr std::int32_t kNotPlain = -1;  ///< as `count`: read the cells one by one
 
@@ -18,14 +19,21 @@ struct SmallSum {
   std::int32_t decimals;
 };
 
-struct RowContext;
-
-inline constexpr std::size_t kMaxSumStretch = 63;
-using SumKernel = SmallSum (*)(const char* text, std::size_t size, std::size_t cells,
-                               const RowContext& context);
-
 /// Stands for a decimal mark that the quick parsers must leave to the full one.
 inline constexpr int kNoMark = 0x100;
+
+/// Consecutive rows, with the end of every cell found.
+struct RowIndex {
+  const char* data = nullptr;
+  std::uint32_t begin = 0;  ///< of the first row, in `data`
+  const std::uint32_t* cell_ends = nullptr;
+  std::span<const std::uint32_t> row_ends;  ///< for each row, the cells up to and including its own
+};
+
+/// Where the next row starts, after a row whose line end starts at `end`.
+[[nodiscard]] inline std::uint32_t skip_line_end(const char* data, std::uint32_t end) {
+  return end + (load<std::uint16_t>(data + end) == ('\r' | '\n' << 8) ? 2 : 1);
+}
 
 /// What the rows of one file share, in the form that `Row`'s inline code wants. One per thread.
 struct RowContext {
@@ -36,6 +44,19 @@ struct RowContext {
     return marks[column < last_mark ? column : last_mark];
   }
 
+  void set_rows(RowIndex index) {
+    rows = index;
+    sums_from = kNoSums;
+    scratch.clear();
+  }
+  /// Fills `sums` for all the rows at once: a job that sums one row will sum the next.
+  void sum_rows(std::size_t first_column);
+
+  static constexpr std::size_t kNoSums = SIZE_MAX;
+
+  RowIndex rows;
+  Buffer<SmallSum> sums;
+  std::size_t sums_from = kNoSums;
   const Table* table = nullptr;
   std::uint64_t offset = 0;  ///< in the file, of the buffer that holds the rows
   char delimiter = ',';
@@ -44,7 +65,6 @@ struct RowContext {
   bool plain_numbers = false;  ///< no marker of a missing value looks like a number
   std::vector<int> marks;
   std::size_t last_mark = 0;  ///< columns from here on have the same mark
-  SumKernel sum = nullptr;
   std::array<bool, 256> may_start_blank_row{};
   Arena scratch;  ///< cells that had to be unescaped
 };

@@ -1,0 +1,69 @@
+"""The quickest Polars formulations that we know of: polars_peer.py QUERY NAME OUTPUT INPUT..."""
+
+import sys
+from collections.abc import Callable
+from pathlib import Path
+
+import polars as pl
+from polars import col
+
+SCORES = [f"s{i}" for i in range(11)]
+
+
+def averages(path: str) -> pl.LazyFrame:
+    schema = {"course": pl.String, "student": pl.String} | dict.fromkeys(SCORES, pl.Int32)
+    rows = pl.scan_csv(
+        path, has_header=False, schema=schema, quote_char=None, truncate_ragged_lines=True
+    )
+    total = pl.sum_horizontal(SCORES)
+    count = pl.sum_horizontal(col(score).is_not_null() for score in SCORES)
+    return rows.select("course", "student", mean=(100 * total / count + 0.5).floor().cast(pl.Int32))
+
+
+def ranked(rows: pl.LazyFrame) -> pl.LazyFrame:
+    ordered = rows.sort("course", "mean", "student", descending=[False, True, False])
+    return ordered.with_columns((col("mean") / 100).round(2))
+
+
+def top_courses(path: str) -> pl.LazyFrame:
+    third_best = col("mean").top_k(3).min().over("course")
+    candidates = ranked(averages(path).filter(col("mean") >= third_best))
+    return candidates.group_by("course", maintain_order=True).head(3)
+
+
+def two_columns(path: str, separator: str, kind: type[pl.DataType]) -> pl.LazyFrame:
+    schema = {"k": pl.String, "v": kind}
+    return pl.scan_csv(path, has_header=False, separator=separator, schema=schema)
+
+
+def secondary_sort(path: str) -> pl.LazyFrame:
+    lists = two_columns(path, "\t", pl.Int32).group_by("k").agg(col("v").sort())
+    return lists.with_columns(col("v").cast(pl.List(pl.String)).list.join(",")).sort("k")
+
+
+# The first kind is written with tabs and no header, the second as CSV.
+Plans = dict[str, dict[str, Callable[..., pl.LazyFrame]]]
+PLAIN: Plans = {
+    "top-courses": {"filter": top_courses},
+    "rank-courses": {"sort": lambda path: ranked(averages(path))},
+    "secondary-sort": {"list": secondary_sort},
+}
+TABLES: Plans = {}
+
+
+def commands(query: str, inputs: list[Path], output: Path) -> dict[str, list[str]]:
+    return {
+        f"Polars {name}": [sys.executable, __file__, query, name, str(output), *map(str, inputs)]
+        for name in (PLAIN | TABLES)[query]
+    }
+
+
+def main() -> None:
+    query, name, output, *inputs = sys.argv[1:]
+    plan = (PLAIN | TABLES)[query][name](*inputs)
+    is_table = query in TABLES
+    plan.sink_csv(output, include_header=is_table, separator="," if is_table else "\t")
+
+
+if __name__ == "__main__":
+    main()

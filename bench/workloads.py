@@ -1,0 +1,64 @@
+"""What is measured: each workload's input, its command, and the target it should reach."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Workload:
+    name: str
+    inputs: tuple[str, ...]
+    """Each is the arguments of quern_generate, or a file of this repository."""
+    command: str
+    query: str = ""
+    """The peers' name for the same task. If empty, `baseline` is the comparison."""
+    target: float = 0
+    """The least that the other side's time, divided by quern's, should be."""
+    peer_memory: str = ""
+    baseline: "Workload | None" = None
+    """Another run of quern. Their times are compared for each byte of input."""
+
+
+SCORES = "scores 20000000"
+PAIRS = "pairs 40000000"
+TOP = "top-courses -n 3"
+RANK = "top-courses --all"
+
+
+def beside_plain(form: str, options: str) -> Workload:
+    plain = Workload("plain", (SCORES,), TOP)
+    return Workload(form, (f"{SCORES} {options}",), TOP, target=1 / 1.5, baseline=plain)
+
+
+def beside_memory(name: str, source: str, command: str) -> Workload:
+    in_memory = Workload("in memory", (source,), command)
+    spilling = f"{command} --memory 64M"
+    return Workload(name, (source,), spilling, target=1 / 1.5, baseline=in_memory)
+
+
+WORKLOADS = [
+    Workload("top-courses", (SCORES,), TOP, "top-courses", 15),
+    Workload("top-courses-avx2", (SCORES,), f"{TOP} --simd avx2", "top-courses", 10),
+    Workload("top-courses-many", (f"{SCORES} keys=1000000",), TOP, "top-courses", 4),
+    Workload("top-courses-rising", (f"{SCORES} rising=1",), TOP, "top-courses", 10),
+    Workload("rank-courses", (SCORES,), RANK, "rank-courses", 7),
+    Workload("rank-courses-skewed", (f"{SCORES} keys=4",), RANK, "rank-courses", 7),
+    Workload("secondary-sort", (PAIRS,), "secondary-sort", "secondary-sort", 4),
+    Workload("start-up", ("jobs/top_courses/scores.csv",), TOP, "top-courses", 3),
+    beside_plain("quoted", "quoted=1"),
+    beside_plain("crlf", "crlf=1"),
+    beside_plain("semicolons", "semicolon=1 decimals=1"),
+    beside_plain("non-ascii", "cyrillic=1"),
+    beside_memory("spill-rank-courses", SCORES, RANK),
+    beside_memory("spill-secondary-sort", PAIRS, "secondary-sort"),
+]
+
+# These take minutes and 30 GB of disk, so they run only when they are named.
+LARGE_WORKLOADS = [
+    Workload(
+        "ten-gigabytes",
+        ("scores 230000000",),
+        f"{RANK} --memory 256M",
+        target=1 / 1.25,
+        baseline=Workload("1 GB", ("scores 23000000",), f"{RANK} --memory 256M"),
+    ),
+]
