@@ -56,6 +56,7 @@ add_library(quern STATIC
   src/runtime/reduce_phase.cpp
   src/runtime/run.cpp
   src/runtime/shuffle_outbox.cpp
+  src/runtime/stats.cpp
 )
 if(QUERN_SANITIZE STREQUAL "thread")
   target_sources(quern PRIVATE src/os/executor_threads.cpp)
@@ -72,7 +73,8 @@ target_include_directories(quern PUBLIC include)
 add_library(quern_internals INTERFACE)
 target_include_directories(quern_internals INTERFACE src)
 target_link_libraries(quern_internals INTERFACE fmt::fmt hwy::hwy quern_xxhash Threads::Threads)
-target_link_libraries(quern PRIVATE quern_internals TBB::tbb quern_gmp quern_isal quern_utf8proc quern_zstd)
+target_link_libraries(quern
+  PRIVATE quern_internals TBB::tbb nlohmann_json::nlohmann_json quern_gmp quern_isal quern_utf8proc quern_zstd)
 
 add_library(quern_cli STATIC
   cli/cli.cpp
@@ -80,10 +82,9 @@ add_library(quern_cli STATIC
   cli/console.cpp
   cli/parser.cpp
   cli/signal_watch.cpp
-  cli/stats.cpp
 )
 add_library(quern::cli ALIAS quern_cli)
 target_include_directories(quern_cli PUBLIC cli/include)
 target_compile_definitions(quern_cli PRIVATE QUERN_VERSION="${PROJECT_VERSION}")
 target_link_libraries(quern_cli PUBLIC quern
-  PRIVATE quern_internals CLI11::CLI11 nlohmann_json::nlohmann_json spdlog::spdlog)
+  PRIVATE quern_internals CLI11::CLI11 spdlog::spdlog)

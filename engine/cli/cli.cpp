@@ -3,18 +3,16 @@
 #include <quern/error.h>
 #include <quern/run.h>
 
-#include <optional>
+#include <memory>
 
 #include "common_options.h"
 #include "console.h"
 #include "input/kernels.h"
 #include "os/executor.h"
+#include "os/file.h"
 #include "os/paths.h"
-#include "os/staged_file.h"
 #include "parser.h"
-#include "runtime/file_roles.h"
 #include "signal_watch.h"
-#include "stats.h"
 
 namespace quern {
 namespace cli {
@@ -58,12 +56,6 @@ void run_job(const Invocation& invocation, Console& console) {
 
   const SignalWatch signals;
   settings.stop = signals.token();
-  std::optional<os::StagedFile> stats;
-  if (const auto path = arguments.text("--stats")) {
-    const Cancellation unused({});
-    runtime::check_file_roles({inputs, unused}, destination, {settings.bad_rows, *path});
-    stats.emplace(*path);
-  }
   const auto allowance = os::allow_threads(settings.threads.value_or(1));
   const Report report = run(job, inputs, destination, settings);
 
@@ -75,11 +67,6 @@ void run_job(const Invocation& invocation, Console& console) {
     // Even -q must not hide that rows were left out.
     console.log(spdlog::level::err, fmt::format("quern: skipped {} bad row{}; see {}", bad,
                                                 bad == 1 ? "" : "s", printable(settings.bad_rows)));
-  }
-  if (stats) {
-    stats->write(stats_json(report));
-    stats->prepare();
-    stats->commit();
   }
 }
 

@@ -100,6 +100,7 @@ Settings settings_from(const Arguments& arguments) {
   settings.temp_dir = path_from(arguments, "--temp-dir");
   settings.reading = reading_from(arguments);
   settings.bad_rows = path_from(arguments, "--bad-rows");
+  settings.stats = path_from(arguments, "--stats");
   settings.check |= arguments.has("--check");
   return settings;
 }

@@ -73,6 +73,7 @@ struct Settings {
 
   ReadOptions reading;
   std::string bad_rows;  ///< if set, rows that can't be used go to this file
+  std::string stats;     ///< if set, the report goes to this file, as JSON
 
   /// Checks the job's comparators, grouping and partitioner. On by default in debug builds.
 #ifdef NDEBUG

@@ -1,11 +1,13 @@
 #include "os/paths.h"
 
 #include <dirent.h>
+#include <fcntl.h>
 #include <fmt/format.h>
 #include <sys/stat.h>
 
 #include <algorithm>
 #include <cerrno>
+#include <cstdio>
 #include <memory>
 
 #include "os/file.h"
@@ -61,6 +63,13 @@ std::optional<fs::path> follow_links(const std::string& path) {
   }
   errno = ELOOP;
   throw_errno(path, "create it");
+}
+
+bool exchange_names(const fs::path& one, const fs::path& other, const std::string& name) {
+  if (::renameat2(AT_FDCWD, one.c_str(), AT_FDCWD, other.c_str(), RENAME_EXCHANGE) == 0)
+    return true;
+  if (errno != EINVAL) throw_errno(name, "replace it");
+  return false;
 }
 
 fs::path hidden_name_beside(const fs::path& path) {

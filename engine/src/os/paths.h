@@ -29,6 +29,10 @@ struct FileInfo {
 /// nothing for a link to an open descriptor, such as `/dev/stdout`.
 [[nodiscard]] std::optional<std::filesystem::path> follow_links(const std::string& path);
 
+/// Swaps two names in one step. Returns false if the file system can't, as NFS can't.
+[[nodiscard]] bool exchange_names(const std::filesystem::path& one,
+                                  const std::filesystem::path& other, const std::string& name);
+
 /// A hidden name in the directory of `path` that nothing else will choose.
 [[nodiscard]] std::filesystem::path hidden_name_beside(const std::filesystem::path& path);
 

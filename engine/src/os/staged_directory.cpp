@@ -50,10 +50,7 @@ void StagedDirectory::commit() {
 }
 
 void StagedDirectory::exchange() {
-  if (::renameat2(AT_FDCWD, hidden_.c_str(), AT_FDCWD, target_.c_str(), RENAME_EXCHANGE) == 0)
-    return;
-  if (errno != EINVAL) throw_errno(name_, "replace it");
-  // NFS can't swap two names in one step.
+  if (exchange_names(hidden_, target_, name_)) return;
   std::filesystem::path old = hidden_name_beside(target_);
   if (std::rename(target_.c_str(), old.c_str()) != 0) throw_errno(name_, "replace it");
   if (std::rename(hidden_.c_str(), target_.c_str()) != 0) {

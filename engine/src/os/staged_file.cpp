@@ -53,17 +53,30 @@ void StagedFile::link_as(const std::filesystem::path& path) const {
   }
 }
 
-void StagedFile::commit() {
+void StagedFile::commit() { place(false); }
+void StagedFile::commit_for_now() { place(true); }
+
+void StagedFile::place(bool keep_earlier) {
   if (target_.empty()) return file_.close();
+  replaces_ = inspect(target_).has_value();
   if (temporary_.empty()) {
-    if (!inspect(target_)) return link_as(target_);
-    // Linux can't link over an existing name, so the file has a second one for an instant.
-    temporary_ = hidden_name_beside(target_);
-    link_as(temporary_);
+    // Linux can't link over an existing name, so the file then has another for an instant.
+    if (replaces_) temporary_ = hidden_name_beside(target_);
+    link_as(replaces_ ? temporary_ : target_);
   }
-  if (std::rename(temporary_.c_str(), target_.c_str()) != 0)
-    throw_errno(file_.name(), "replace it");
-  temporary_.clear();
+  const bool exchanged =
+      replaces_ && keep_earlier && exchange_names(temporary_, target_, file_.name());
+  if (!temporary_.empty() && !exchanged) {
+    if (std::rename(temporary_.c_str(), target_.c_str()) != 0)
+      throw_errno(file_.name(), "replace it");
+    temporary_.clear();
+  }
+  placed_ = true;
+}
+
+void StagedFile::undo() noexcept {
+  if (placed_ && !replaces_) ::unlink(target_.c_str());
+  if (placed_ && !temporary_.empty()) std::rename(temporary_.c_str(), target_.c_str());
 }
 
 }  // namespace quern::os

@@ -22,14 +22,19 @@ class StagedFile {
   /// The slow part of a commit, which is likeliest to fail. Call it first.
   void prepare() const;
   void commit();
+  /// Like `commit`, but keeps the earlier file until this object goes, for `undo` to put back.
+  void commit_for_now();
+  void undo() noexcept;
 
  private:
+  void place(bool keep_earlier);
   void link_as(const std::filesystem::path& path) const;
 
   File file_;
   std::filesystem::path target_;     // empty when writing directly
-  std::filesystem::path temporary_;  // the file's name, while it has one and is not in place
+  std::filesystem::path temporary_;  // whatever has this name is removed at the end
   bool replaces_ = false;
+  bool placed_ = false;
 };
 
 }  // namespace quern::os

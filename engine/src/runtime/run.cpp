@@ -3,6 +3,7 @@
 #include <quern/run.h>
 
 #include <exception>
+#include <functional>
 #include <new>
 #include <optional>
 
@@ -10,10 +11,31 @@
 #include "runtime/file_roles.h"
 #include "runtime/map_phase.h"
 #include "runtime/reduce_phase.h"
+#include "runtime/stats.h"
 
 namespace quern {
 namespace runtime {
 namespace {
+
+/// All the files take their places, or none does.
+void commit_all(output::Target& target,
+                std::initializer_list<std::optional<os::StagedFile>*> side_files,
+                const Cancellation& cancellation) {
+  const auto each = [&](auto action) {
+    for (std::optional<os::StagedFile>* const file : side_files) {
+      if (*file) std::invoke(action, **file);
+    }
+  };
+  each(&os::StagedFile::prepare);
+  cancellation.report();
+  try {
+    each(&os::StagedFile::commit_for_now);
+    target.commit();
+  } catch (...) {
+    each(&os::StagedFile::undo);
+    throw;
+  }
+}
 
 /// A job from start to end.
 Report run_phases(const Job& user_job, const std::vector<Input>& input_list,
@@ -22,10 +44,12 @@ Report run_phases(const Job& user_job, const std::vector<Input>& input_list,
   Monitor monitor(settings);
   monitor.begin_phase("plan");
   input::InputSet inputs(input_list, cancellation);
-  check_file_roles(inputs, destination, {settings.bad_rows});
+  check_file_roles(inputs, destination, {settings.bad_rows, settings.stats});
   output::Target target(destination);
   std::optional<os::StagedFile> bad_rows;
   if (!settings.bad_rows.empty()) bad_rows.emplace(settings.bad_rows);
+  std::optional<os::StagedFile> stats;
+  if (!settings.stats.empty()) stats.emplace(settings.stats);
 
   const Plan plan(user_job, settings, target.is_directory());
   target.set_header(plan.header);
@@ -45,11 +69,9 @@ Report run_phases(const Job& user_job, const std::vector<Input>& input_list,
   monitor.count("SPILLED_RECORDS", store.spilled_records());
   monitor.count("SPILLED_BYTES", store.spilled_bytes());
   target.prepare(plan.partitions);
-  if (bad_rows) bad_rows->prepare();
   Report report = std::move(monitor).finish();
-  cancellation.report();
-  if (bad_rows) bad_rows->commit();
-  target.commit();
+  if (stats) stats->write(stats_json(report));
+  commit_all(target, {&bad_rows, &stats}, cancellation);
   return report;
 }
 

@@ -1,4 +1,4 @@
-#include "stats.h"
+#include "runtime/stats.h"
 
 #include <fmt/format.h>
 
@@ -6,7 +6,7 @@
 
 #include "os/machine.h"
 
-namespace quern::cli {
+namespace quern::runtime {
 
 std::string stats_json(const Report& report) {
   using Json = nlohmann::ordered_json;
@@ -28,4 +28,4 @@ std::string stats_json(const Report& report) {
       dump(report.counters), dump(phases), os::peak_memory(), partitions);
 }
 
-}  // namespace quern::cli
+}  // namespace quern::runtime

@@ -4,9 +4,9 @@
 
 #include <string>
 
-namespace quern::cli {
+namespace quern::runtime {
 
-/// What `--stats` writes.
+/// What goes into `Settings::stats`.
 [[nodiscard]] std::string stats_json(const Report& report);
 
-}  // namespace quern::cli
+}  // namespace quern::runtime
