@@ -6,7 +6,7 @@ from pathlib import Path
 import polars as pl
 
 # Where rows tie, the peers may keep or order them in any way, so only these columns are compared.
-DECIDED_COLUMNS: dict[str, list[int]] = {}
+DECIDED_COLUMNS = {"top": [5, 8], "top-quoted": [1, 3], "sort": [2, 8], "join": [5, 9, 10]}
 
 
 def read(path: Path) -> pl.DataFrame:

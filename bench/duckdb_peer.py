@@ -4,6 +4,20 @@ from pathlib import Path
 
 SCORES = [f"s{i}" for i in range(11)]
 TSV = "HEADER false, DELIMITER '\t'"
+CSV = "HEADER true"
+TABLE = {
+    **dict.fromkeys(["id1", "id2", "id3"], "VARCHAR"),
+    **dict.fromkeys(["id4", "id5", "id6", "v1", "v2"], "INT"),
+    "v3": "DOUBLE",
+}
+LOOKUP = {"id6": "INT", "name": "VARCHAR", "weight": "INT"}
+REVIEWS = {
+    "id": "BIGINT",
+    "product": "VARCHAR",
+    "stars": "INT",
+    "price": "DOUBLE",
+    "review": "VARCHAR",
+}
 
 
 def literal(text: object) -> str:
@@ -28,9 +42,18 @@ def by_window(rows: str, group: str, order: str, count: int) -> str:
     return f"FROM {rows} QUALIFY {rank} <= {count} ORDER BY {group}, {order}"
 
 
+def top(rows: str, group: str, by: str, count: int) -> dict[str, str]:
+    heaps = f"(SELECT unnest(max_by(t, {by}, {count})) AS best FROM {rows} t GROUP BY {group})"
+    return {
+        "window": by_window(rows, group, f"{by} DESC", count),
+        "heap": f"SELECT unnest(best) FROM {heaps} ORDER BY best.{group}, best.{by} DESC",
+    }
+
+
 def formulations(query: str, inputs: list[Path]) -> tuple[dict[str, str], str]:
     """Each formulation by its name, and the options of the output."""
     path = inputs[0]
+    table = scan(path, TABLE, "header=true")
     match query:
         case "top-courses":
             best = "unnest(min({'low': -mean, 'student': student}, 3)) AS best"
@@ -51,6 +74,29 @@ def formulations(query: str, inputs: list[Path]) -> tuple[dict[str, str], str]:
                 name: f"SELECT k, {values} FROM {pairs} GROUP BY k ORDER BY k"
                 for name, values in lists.items()
             }, TSV
+        case "top":
+            return top(table, "id6", "v3", 2), CSV
+        case "top-quoted":
+            reviews = scan(path, REVIEWS, "header=true, quote='\"', escape='\"'")
+            return top(reviews, "product", "price", 3), CSV
+        case "sort":
+            return {"sort": f"FROM {table} ORDER BY id3, v3 DESC"}, CSV
+        case "aggregate":
+            return {
+                "group": f"SELECT id3, sum(v1), avg(v3) FROM {table} GROUP BY 1 ORDER BY 1"
+            }, CSV
+        case "stations":
+            rows = scan(path, {"k": "VARCHAR", "v": "DOUBLE"}, "header=false, delim=';'")
+            return {
+                "group": f"SELECT k, min(v), avg(v), max(v) FROM {rows} GROUP BY k ORDER BY k"
+            }, TSV
+        case "word-count":
+            lines = scan(path, {"line": "VARCHAR"}, "header=false, delim='\t', quote=''")
+            words = f"(SELECT unnest(string_split(line, ' ')) AS word FROM {lines})"
+            return {"split": f"SELECT word, count(*) FROM {words} GROUP BY 1 ORDER BY 1"}, TSV
+        case "join":
+            right = scan(inputs[1], LOOKUP, "header=true")
+            return {"hash": f"FROM {table} l JOIN {right} r USING (id6) ORDER BY id6"}, CSV
     raise ValueError(query)
 
 

@@ -11,7 +11,7 @@ SCORES = [f"s{i}" for i in range(11)]
 
 
 def averages(path: str) -> pl.LazyFrame:
-    schema = {"course": pl.String, "student": pl.String} | dict.fromkeys(SCORES, pl.Int32)
+    schema = {"course": pl.String, "student": pl.String, **dict.fromkeys(SCORES, pl.Int32)}
     rows = pl.scan_csv(
         path, has_header=False, schema=schema, quote_char=None, truncate_ragged_lines=True
     )
@@ -41,14 +41,65 @@ def secondary_sort(path: str) -> pl.LazyFrame:
     return lists.with_columns(col("v").cast(pl.List(pl.String)).list.join(",")).sort("k")
 
 
+def top_by_rank(path: str, group: str, by: str, count: int) -> pl.LazyFrame:
+    rank = col(by).rank("ordinal", descending=True).over(group)
+    return pl.scan_csv(path).filter(rank <= count).sort(group, by, descending=[False, True])
+
+
+def top_by_heap(path: str, group: str, by: str, count: int) -> pl.LazyFrame:
+    rows = pl.scan_csv(path)
+    lists = rows.group_by(group).agg(pl.all().top_k_by(by, count))
+    best = lists.explode(pl.exclude(group), empty_as_null=False)
+    return best.select(rows.collect_schema().names()).sort(group, by, descending=[False, True])
+
+
+def top(group: str, by: str, count: int) -> dict[str, Callable[..., pl.LazyFrame]]:
+    return {
+        "rank": lambda path: top_by_rank(path, group, by, count),
+        "top-k": lambda path: top_by_heap(path, group, by, count),
+    }
+
+
+def aggregate(path: str) -> pl.LazyFrame:
+    return pl.scan_csv(path).group_by("id3").agg(col("v1").sum(), col("v3").mean()).sort("id3")
+
+
+def stations(path: str) -> pl.LazyFrame:
+    groups = two_columns(path, ";", pl.Float64).group_by("k")
+    return groups.agg(low=col("v").min(), mean=col("v").mean(), high=col("v").max()).sort("k")
+
+
+def word_count(path: str) -> pl.LazyFrame:
+    schema = {"word": pl.String}
+    lines = pl.scan_csv(path, has_header=False, separator="\t", quote_char=None, schema=schema)
+    words = lines.select(col("word").str.split(" ")).explode("word", empty_as_null=False)
+    return words.group_by("word").len().sort("word")
+
+
+def join_then_sort(left: str, right: str) -> pl.LazyFrame:
+    return pl.scan_csv(left).join(pl.scan_csv(right), on="id6").sort("id6")
+
+
+def sort_then_join(left: str, right: str) -> pl.LazyFrame:
+    return pl.scan_csv(left).sort("id6").join(pl.scan_csv(right), on="id6", maintain_order="left")
+
+
 # The first kind is written with tabs and no header, the second as CSV.
 Plans = dict[str, dict[str, Callable[..., pl.LazyFrame]]]
 PLAIN: Plans = {
     "top-courses": {"filter": top_courses},
     "rank-courses": {"sort": lambda path: ranked(averages(path))},
     "secondary-sort": {"list": secondary_sort},
+    "stations": {"group": stations},
+    "word-count": {"split": word_count},
 }
-TABLES: Plans = {}
+TABLES: Plans = {
+    "top": top("id6", "v3", 2),
+    "top-quoted": top("product", "price", 3),
+    "sort": {"sort": lambda path: pl.scan_csv(path).sort("id3", "v3", descending=[False, True])},
+    "aggregate": {"group": aggregate},
+    "join": {"join-sort": join_then_sort, "sort-join": sort_then_join},
+}
 
 
 def commands(query: str, inputs: list[Path], output: Path) -> dict[str, list[str]]:

@@ -20,6 +20,8 @@ class Workload:
 
 SCORES = "scores 20000000"
 PAIRS = "pairs 40000000"
+TABLE = "table 10000000"
+SORT = "sort --by id3,v3:desc"
 TOP = "top-courses -n 3"
 RANK = "top-courses --all"
 
@@ -43,12 +45,34 @@ WORKLOADS = [
     Workload("rank-courses", (SCORES,), RANK, "rank-courses", 7),
     Workload("rank-courses-skewed", (f"{SCORES} keys=4",), RANK, "rank-courses", 7),
     Workload("secondary-sort", (PAIRS,), "secondary-sort", "secondary-sort", 4),
+    Workload("top", (TABLE,), "top --group id6 --by v3 -n 2", "top", 5),
+    Workload(
+        "top-quoted", ("reviews 6000000",), "top --group product --by price -n 3", "top-quoted", 5
+    ),
+    Workload("sort", (TABLE,), SORT, "sort", 5),
+    Workload("sort-spilling", (TABLE,), f"{SORT} --memory 256M", "sort", 5, peer_memory="256MiB"),
+    Workload(
+        "aggregate", (TABLE,), "aggregate --group id3 --compute sum:v1,mean:v3", "aggregate", 3
+    ),
+    Workload(
+        "stations",
+        ("stations 50000000",),
+        "aggregate --no-header --group 1 --compute min:2,mean:2,max:2",
+        "stations",
+        3,
+    ),
+    Workload("word-count", ("text 7000000",), "word-count", "word-count", 3),
+    Workload("join-small", (TABLE, "lookup 100000"), "join --on id6", "join", 2),
+    Workload(
+        "join-large", (f"{TABLE} keys=10000000", "lookup 10000000"), "join --on id6", "join", 2
+    ),
     Workload("start-up", ("jobs/top_courses/scores.csv",), TOP, "top-courses", 3),
     beside_plain("quoted", "quoted=1"),
     beside_plain("crlf", "crlf=1"),
     beside_plain("semicolons", "semicolon=1 decimals=1"),
     beside_plain("non-ascii", "cyrillic=1"),
     beside_memory("spill-rank-courses", SCORES, RANK),
+    beside_memory("spill-sort", TABLE, SORT),
     beside_memory("spill-secondary-sort", PAIRS, "secondary-sort"),
 ]
 

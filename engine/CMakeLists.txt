@@ -40,7 +40,14 @@ add_library(quern STATIC
   src/shuffle/run_store.cpp
   src/shuffle/run_writer.cpp
   src/shuffle/slicer.cpp
+  src/shuffle/spool.cpp
   src/shuffle/word_sort.cpp
+  src/tables/filter.cpp
+  src/tables/group_key.cpp
+  src/tables/schema.cpp
+  src/tables/selection.cpp
+  src/tables/sort_key.cpp
+  src/tables/value_forms.cpp
   src/output/ordered_writer.cpp
   src/output/output.cpp
   src/output/target.cpp
@@ -55,6 +62,7 @@ add_library(quern STATIC
   src/runtime/plan.cpp
   src/runtime/reduce_phase.cpp
   src/runtime/run.cpp
+  src/runtime/setup_host.cpp
   src/runtime/shuffle_outbox.cpp
   src/runtime/stats.cpp
 )

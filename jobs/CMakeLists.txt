@@ -1,4 +1,15 @@
-add_library(quern_jobs STATIC top_courses/top_courses.cpp secondary_sort/secondary_sort.cpp)
+add_library(quern_jobs STATIC
+  aggregate/aggregate.cpp
+  aggregate/computation.cpp
+  aggregate/results.cpp
+  join/join.cpp
+  join/join_layout.cpp
+  join/lookup_table.cpp
+  secondary_sort/secondary_sort.cpp
+  sort/sort.cpp
+  top/top.cpp
+  top_courses/top_courses.cpp
+  word_count/word_count.cpp)
 target_include_directories(quern_jobs PUBLIC .)
 target_link_libraries(quern_jobs PUBLIC quern::quern)
 

@@ -21,14 +21,21 @@ endfunction()
 
 quern_add_tests(quern_tests
   cli_test.cpp
+  docs_test.cpp
   engine_test.cpp
   hadoop_jobs_test.cpp
   model_test.cpp
+  oracle_test.cpp
   reader_test.cpp
-  seeded_fuzz_test.cpp)
+  seeded_fuzz_test.cpp
+  table_jobs_test.cpp)
 target_include_directories(quern_tests PRIVATE ../engine/cli)
 target_link_libraries(quern_tests PRIVATE quern::cli nlohmann_json::nlohmann_json spdlog::spdlog)
-add_dependencies(quern_tests quern_program)
+add_dependencies(quern_tests quern_program quern_tutorial)
+
+add_executable(quern_tutorial ../docs/tutorial/visits.cpp)
+target_link_libraries(quern_tutorial PRIVATE quern::cli)
+set_target_properties(quern_tutorial PROPERTIES OUTPUT_NAME visits)
 
 quern_add_tests(quern_fault_tests fault_test.cpp support/faults.cpp)
 foreach(call open mkdir read pread write pwrite fsync rename renameat2 linkat mmap mremap munmap _Znwm)

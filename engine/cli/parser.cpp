@@ -57,7 +57,7 @@ class JobParser {
       : command_(&command), app_(command.summary, "quern " + command.name) {
     app_.set_help_flag("-h,--help", "Show this help")->group("General");
     app_.set_version_flag("--version", kVersion, "Show the version")->group("General");
-    app_.footer("Example:\n  " + command.example);
+    app_.footer("Example:\n  " + command.example + "\n");
     app_.get_formatter()->column_width(28);
     app_.add_option("INPUT", inputs_, "Files, directories or - (default: standard input)")
         ->type_name("");

@@ -32,6 +32,8 @@ class Arguments {
   [[nodiscard]] bool has(std::string_view name) const { return values_.contains(name); }
   [[nodiscard]] std::vector<std::string> all(std::string_view name) const;
   [[nodiscard]] std::optional<std::string> text(std::string_view name) const;
+  /// For an option that the job can't do without. `what` says what to give.
+  [[nodiscard]] std::string required(std::string_view name, std::string_view what) const;
   /// A whole number in decimal digits, from `min` to `max`.
   [[nodiscard]] std::optional<std::uint64_t> count(std::string_view name, std::uint64_t min = 1,
                                                    std::uint64_t max = INT64_MAX) const;

@@ -36,6 +36,10 @@ class Decimal {
   Decimal() = default;
   // NOLINTNEXTLINE(google-explicit-constructor): every integer is a decimal
   Decimal(std::int64_t mantissa, int exponent = 0) : mantissa_(mantissa), exponent_(exponent) {}
+  /// For an exponent from 0 to 18.
+  static constexpr std::int64_t power_of_ten(int exponent) {
+    return detail::power_of_ten(exponent);
+  }
   /// `digits` holds decimal digits alone.
   [[nodiscard]] static Decimal from_digits(bool negative, std::string_view digits, int exponent);
 

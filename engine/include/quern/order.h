@@ -11,8 +11,8 @@ namespace quern {
 template <class Record, class Field>
 struct SortField {
   static_assert(detail::KeyField<Field>,
-                "A field in an order must be a number, an enum, quern::Decimal, std::string_view "
-                "or std::string.");
+                "A field in an order must be a number, an enum, quern::Decimal, quern::Key, "
+                "std::string_view or std::string.");
   using Codec = detail::KeyCodec<Field>;
 
   Field Record::* member;

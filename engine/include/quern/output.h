@@ -66,6 +66,9 @@ class Output {
     }
   }
 
+  /// Like `<<`, with this decimal mark.
+  void cell(double number, char mark);
+
   /// Starts the row's next cell, for `<<` to fill.
   Output& next_cell() {
     if (std::exchange(in_row_, true)) *this << format_.delimiter;

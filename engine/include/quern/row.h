@@ -24,12 +24,13 @@ class Row {
  public:
   /// For the engine: the row at `index` among those of `context`.
   Row(detail::RowContext& context, std::uint32_t index, std::uint32_t begin,
-      const std::uint32_t* ends, std::uint32_t size)
+      const std::uint32_t* ends, std::uint32_t size, std::uint32_t end)
       : context_(&context),
         data_(context.rows.data),
         ends_(ends),
         index_(index),
         begin_(begin),
+        end_(end),
         size_(size) {}
 
   [[nodiscard]] std::size_t size() const { return size_; }
@@ -38,7 +39,7 @@ class Row {
   [[nodiscard]] std::uint64_t offset() const { return context_->offset + begin_; }
 
   /// The row as it came, without its line end.
-  [[nodiscard]] std::string_view raw() const { return {data_ + begin_, data_ + ends_[size_ - 1]}; }
+  [[nodiscard]] std::string_view raw() const { return {data_ + begin_, data_ + end_}; }
   /// The cell as it came, with its quotes and spaces.
   [[nodiscard, gnu::always_inline]] std::string_view raw(std::size_t column) const {
     if (column >= size_) [[unlikely]]
@@ -119,6 +120,7 @@ class Row {
   const std::uint32_t* ends_;
   std::uint32_t index_;
   std::uint32_t begin_;
+  std::uint32_t end_;
   std::uint32_t size_;
 };
 
@@ -128,6 +130,19 @@ struct Line {
   std::string_view text;  ///< without its line end
   std::string_view file;
   std::uint64_t offset = 0;
+
+  /// Calls `visit` with each run of bytes between ASCII white space. Only for the engine's lines.
+  template <class Visit>
+  void for_each_word(Visit visit) const {
+    const auto is_space = [](detail::Bytes16 bytes) {
+      return (bytes == ' ') | ((bytes >= '\t') & (bytes <= '\r'));
+    };
+    for (const char* at = text.begin(); at < text.end();) {
+      const char* const end = detail::find_byte(at, is_space);  // at the latest, the line end
+      if (end != at) visit(std::string_view(at, end));
+      at = end + 1;
+    }
+  }
 };
 
 }  // namespace quern

@@ -1,11 +1,15 @@
 #pragma once
 
 #include <quern/output.h>
+#include <quern/row.h>
+#include <quern/spool.h>
 #include <quern/table.h>
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <optional>
+#include <span>
 #include <string>
 
 namespace quern {
@@ -16,15 +20,53 @@ enum class Partitioner : std::uint8_t {
   range,
 };
 
+namespace detail {
+
+/// The engine's side of `Setup`.
+class SetupServices {
+ public:
+  [[nodiscard]] virtual std::size_t input_count() const = 0;
+  virtual std::span<const TableHead> heads(const TableShape& shape,
+                                           std::optional<std::size_t> input) = 0;
+  virtual void read_side_table(const TableShape& shape, std::size_t input,
+                               const std::function<void(const Table&)>& open,
+                               const std::function<void(const Row&)>& take) = 0;
+  virtual bool reserve_memory(std::uint64_t bytes) = 0;
+  [[nodiscard]] virtual Spool spool() = 0;
+
+ protected:
+  ~SetupServices() = default;
+};
+
+}  // namespace detail
+
 /// What a job tells the engine from `configure`, once, before any row is mapped.
 class Setup {
  public:
-  explicit Setup(const ReadOptions& reading) : reading_(&reading) {
+  Setup(const ReadOptions& reading, detail::SetupServices& engine)
+      : reading_(&reading), engine_(&engine) {
     output.quoting = reading.quoting;
   }
 
   /// What the user said about the input.
   [[nodiscard]] const ReadOptions& reading() const { return *reading_; }
+
+  /// A directory counts as one. `Table::input` says which of them a row came from.
+  [[nodiscard]] std::size_t input_count() const { return engine_->input_count(); }
+  /// The first 1,000 rows of all inputs, or of one. Set `table` first, and ask once for each input.
+  /// They last until `configure` returns.
+  std::span<const TableHead> heads(std::optional<std::size_t> input = {}) {
+    return engine_->heads(table, input);
+  }
+  /// Reads all of one input now, in order, on this thread. It is then not mapped.
+  void read_side_table(std::size_t input, const std::function<void(const Table&)>& open,
+                       const std::function<void(const Row&)>& take) {
+    engine_->read_side_table(table, input, open, take);
+  }
+  /// Takes memory for the job's own data out of the budget, or returns false if too little is left.
+  [[nodiscard]] bool reserve_memory(std::uint64_t bytes) { return engine_->reserve_memory(bytes); }
+  /// The budget has room for one in each reducer.
+  [[nodiscard]] Spool spool() { return engine_->spool(); }
 
   /// Shows `reduce` only the first `count` records of each group, and lets the engine drop the
   /// others early. With `tie_fields`, later records are kept too while they equal the last one in
@@ -53,6 +95,7 @@ class Setup {
 
  private:
   const ReadOptions* reading_;
+  detail::SetupServices* engine_;
 };
 
 }  // namespace quern

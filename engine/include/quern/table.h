@@ -46,9 +46,14 @@ struct Table {
   std::size_t input = 0;  ///< which of the job's inputs the file came from
   char delimiter = ',';
   bool quoting = true;
-  std::size_t width = 0;           ///< cells in a row, or `TableShape::kAnyWidth`
-  std::vector<std::string> names;  ///< empty if there is no header
+  std::size_t width = 0;  ///< cells in a row, or `TableShape::kAnyWidth`
+  /// Rows may stop here, if there is no header and the head leaves the later columns empty.
+  std::size_t least_width = 0;
+  std::uint64_t first_line = 1;                          ///< of the header or the first row
+  std::string header;                                    ///< as it came, without its line end
+  std::vector<std::string> names;                        ///< empty if there is no header
   std::vector<DecimalMark> marks{DecimalMark::unknown};  ///< the last also serves later columns
+  char usual_mark = '.';  ///< a comma if more columns show that than a point
   std::vector<std::string> missing;
 
   [[nodiscard]] DecimalMark mark(std::size_t column) const {
@@ -56,6 +61,13 @@ struct Table {
   }
   /// How messages call a column: by its name, or as `column 3`.
   [[nodiscard]] std::string label(std::size_t column) const;
+};
+
+/// The first rows of a file.
+struct TableHead {
+  Table table;
+  /// The text of one column's cells.
+  std::function<std::vector<std::string>(std::size_t)> cells;
 };
 
 /// Whether `text` is empty, `NA`, `N/A`, `#N/A`, `NaN`, `null` or `\N`, in any case, or in `more`.

@@ -9,6 +9,7 @@ namespace quern {
 
 [[nodiscard]] std::string_view trim_spaces(std::string_view text);
 [[nodiscard]] bool equal_ignoring_case(std::string_view left, std::string_view right);
+[[nodiscard]] std::string_view first_characters(std::string_view text, std::size_t count);
 /// Whether the first character is a letter of any script.
 [[nodiscard]] bool starts_with_letter(std::string_view text);
 /// The text as Java holds it. A byte that is not UTF-8 becomes U+FFFD.

@@ -1,4 +1,5 @@
 #include <quern/detail/key_codec.h>
+#include <quern/key.h>
 
 #include <algorithm>
 #include <string>
@@ -68,6 +69,15 @@ char* put_ratio(char* to, const Integer& size, const Integer& unit, Flip flip, P
   return to;
 }
 
+const char* skip_decimal(const char* from) {
+  const Flip flip = flip_of_magnitude(from);
+  const auto tag = static_cast<std::uint8_t>(static_cast<std::uint8_t>(*from++) ^ flip);
+  const std::size_t size = tag == kLongMagnitude ? take_word(from, flip) : tag & 0xfU;
+  from += size;
+  while (((static_cast<std::uint8_t>(from[-1]) ^ flip) & 1) != 0) from += 4;
+  return from;
+}
+
 }  // namespace
 
 char* put_escaped_text(char* to, std::string_view text) {
@@ -122,6 +132,26 @@ Decimal take_long_decimal(const char*& from, Flip flip) {
     number += Decimal(limb, exponent);
   }
   return written == flip ? std::move(number) : number * -1;
+}
+
+Key take_key(const char*& from, Flip flip, Arena& scratch) {
+  const char* const begin = from;
+  const char* at = from;
+  for (KeyPart part{};
+       (part = static_cast<KeyPart>(*at++ ^ static_cast<char>(flip))) != KeyPart::end;) {
+    if (part == KeyPart::number || part == KeyPart::number_descending) {
+      at = skip_decimal(at);
+    } else if (part != KeyPart::last) {
+      const auto end = static_cast<std::uint8_t>(part == KeyPart::text ? flip : ~flip);
+      at = find_byte(at, [end](Bytes16 bytes) { return bytes == end; }) + 1;
+    }
+  }
+  from = at;
+  const std::string_view bytes(begin, at - 1);
+  if (flip == kAscending) return {bytes};
+  char* const copy = scratch.allocate(bytes.size());
+  flip_bytes({copy, copy_text(copy, bytes)}, flip);
+  return {{copy, bytes.size()}};
 }
 
 }  // namespace quern::detail

@@ -1,6 +1,7 @@
 #include "base/spelling.h"
 
 #include <quern/error.h>
+#include <quern/text.h>
 
 #include <algorithm>
 #include <numeric>
@@ -16,7 +17,8 @@ std::size_t edit_distance(std::string_view from, std::string_view to) {
   for (const char letter : from) {
     std::size_t diagonal = row[0]++;
     for (std::size_t i = 1; i < row.size(); ++i) {
-      const std::size_t replaced = diagonal + (letter == to[i - 1] ? 0 : 1);
+      const std::size_t replaced =
+          diagonal + (equal_ignoring_case({&letter, 1}, to.substr(i - 1, 1)) ? 0 : 1);
       diagonal = std::exchange(row[i], std::min({replaced, row[i] + 1, row[i - 1] + 1}));
     }
   }

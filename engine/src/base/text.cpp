@@ -36,6 +36,18 @@ bool equal_ignoring_case(std::string_view left, std::string_view right) {
   return left.empty() && right.empty();
 }
 
+std::string_view first_characters(std::string_view text, std::size_t count) {
+  std::string_view rest = text;
+  for (; count > 0 && !rest.empty(); --count) {
+    if (static_cast<unsigned char>(rest.front()) < 0x80) {
+      rest.remove_prefix(1);
+    } else {
+      take_character(rest);
+    }
+  }
+  return text.substr(0, text.size() - rest.size());
+}
+
 bool starts_with_letter(std::string_view text) {
   if (text.empty()) return false;
   const std::int32_t character = take_character(text);

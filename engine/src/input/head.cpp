@@ -14,7 +14,6 @@ namespace quern::input {
 namespace {
 
 constexpr std::size_t kReadSize = 64 * kKiB;
-constexpr std::size_t kMaxHeadSize = 4 * kMiB;
 constexpr std::string_view kDelimiters = "\t;|,";  // in the order that breaks ties
 
 }  // namespace
@@ -93,7 +92,7 @@ void Head::read_rows(std::string_view candidates, const ReadRules& rules) {
   };
 
   CellState state = CellState::start;
-  for (std::size_t at = 0; rows < kRows && at <= (rows > 1 ? 0 : rules.row_limit) + kMaxHeadSize;
+  for (std::size_t at = 0; rows < kRows && at <= (rows > 1 ? 0 : rules.row_limit) + kMaxSize;
        ++at) {
     if (at == text_.size() && !read_more()) {
       if (state != CellState::quoted) end_row(at);

@@ -24,6 +24,7 @@ struct ReadRules {
 class Head {
  public:
   static constexpr std::size_t kRows = 1000;
+  static constexpr std::size_t kMaxSize = std::size_t{4} << 20;
 
   /// Reads past a byte order mark, Excel's `sep=` line and the lines that the user wants skipped.
   Head(Source& source, const std::string& file, const ReadRules& rules);

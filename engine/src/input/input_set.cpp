@@ -4,6 +4,8 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <iterator>
+#include <utility>
 
 #include "input/decoders.h"
 
@@ -20,23 +22,29 @@ os::FileInfo must_exist(const std::string& path) {
 
 }  // namespace
 
-const Layout& OpenFile::survey(const ReadRules& rules) {
+const Layout& OpenFile::survey(const ReadRules& rules,
+                               const std::function<void(const Head&, const Layout&)>& inspect) {
   if (layout) return *layout;
   Head head(*source, name, rules);
   Layout& found = layout.emplace(find_layout(head, name, rules));
   found.table.input = input;
+  if (inspect) inspect(head, found);
   if (!source->size())
     source = unread(std::move(head).take_from(found.data_offset), std::move(source));
   return found;
 }
 
 InputSet::InputSet(const std::vector<Input>& inputs, const Cancellation& cancellation)
-    : cancellation_(&cancellation) {
+    : argument_count_(inputs.size()), cancellation_(&cancellation) {
+  bool has_standard_input = false;
   for (std::size_t argument = 0; argument < inputs.size(); ++argument) {
     const Input& input = inputs[argument];
     if (input.bytes) {
       files_.push_back({input, argument, std::nullopt});
     } else if (input.name == "-") {
+      // A second - would find the input used up.
+      if (std::exchange(has_standard_input, true))
+        throw Error("standard input (-) can be given only once", Error::Kind::usage);
       files_.push_back({input, argument, os::inspect("/dev/stdin")});
     } else if (const os::FileInfo info = must_exist(input.name); info.kind == Kind::directory) {
       add_directory(input.name, argument);
@@ -80,8 +88,40 @@ bool InputSet::contains(const os::FileInfo& file) const {
   });
 }
 
+std::vector<TableHead> InputSet::read_heads(const ReadRules& rules,
+                                            std::optional<std::size_t> argument) {
+  std::vector<TableHead> heads;
+  std::size_t rows = Head::kRows;
+  std::size_t bytes = 0;
+  for (std::size_t index = 0; index < files_.size() && rows > 0 && bytes < Head::kMaxSize / 2;
+       ++index) {
+    Entry& entry = files_[index];
+    if (argument && entry.argument != argument) continue;
+    const std::shared_ptr<OpenFile> file = open(index, rules);
+    file->survey(rules, [&](const Head& head, const Layout& layout) {
+      const std::size_t before = rows;
+      if (layout.has_table) heads.push_back(sample_head(head, layout, rows));
+      if (layout.has_table && rows == before && heads.size() > 1) heads.pop_back();
+      if (rows != before) bytes += head.rows().size();
+    });
+    const bool can_reopen = entry.input.bytes || (entry.input.name != "-" && entry.info &&
+                                                  entry.info->kind == Kind::regular);
+    if (!can_reopen) entry.begun = file;
+  }
+  return heads;
+}
+
+InputSet InputSet::take(std::size_t argument) {
+  InputSet taken({}, *cancellation_);
+  const auto is_taken = [argument](const Entry& entry) { return entry.argument == argument; };
+  std::ranges::copy_if(files_, std::back_inserter(taken.files_), is_taken);
+  std::erase_if(files_, is_taken);
+  return taken;
+}
+
 std::shared_ptr<OpenFile> InputSet::open(std::size_t index, const ReadRules& rules) {
-  const Entry& entry = files_[index];
+  Entry& entry = files_[index];
+  if (entry.begun) return std::move(entry.begun);
   auto file = std::make_shared<OpenFile>();
   file->name = entry.input.name;
   file->input = entry.argument;

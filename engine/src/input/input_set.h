@@ -3,6 +3,7 @@
 #include <quern/run.h>
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -23,8 +24,9 @@ struct OpenFile {
   /// Once it is known, a source without a size stands at the first row.
   std::optional<Layout> layout;
 
-  /// Reads the head, unless that has been done.
-  const Layout& survey(const ReadRules& rules);
+  /// Reads the head and shows it to `inspect`, unless that has been done.
+  const Layout& survey(const ReadRules& rules,
+                       const std::function<void(const Head&, const Layout&)>& inspect = {});
 };
 
 /// The files behind a job's inputs, in order.
@@ -38,7 +40,14 @@ class InputSet {
   [[nodiscard]] std::optional<std::uint64_t> total_bytes() const;
   [[nodiscard]] bool contains(const os::FileInfo& file) const;
 
-  /// Each file is opened once.
+  [[nodiscard]] std::size_t argument_count() const { return argument_count_; }
+  /// The first 1,000 rows of all inputs or of one, file by file. Empty files are left out.
+  [[nodiscard]] std::vector<TableHead> read_heads(const ReadRules& rules,
+                                                  std::optional<std::size_t> argument);
+  /// Moves the files of one input to a set of their own.
+  [[nodiscard]] InputSet take(std::size_t argument);
+
+  /// For reading the file to its end, once.
   [[nodiscard]] std::shared_ptr<OpenFile> open(std::size_t index, const ReadRules& rules);
 
  private:
@@ -46,11 +55,13 @@ class InputSet {
     Input input;
     std::size_t argument = 0;
     std::optional<os::FileInfo> info;
+    std::shared_ptr<OpenFile> begun;  // a pipe whose head has been read
   };
 
   void add_directory(const std::string& path, std::size_t argument);
 
   std::vector<Entry> files_;
+  std::size_t argument_count_;
   const Cancellation* cancellation_;
 };
 

@@ -60,17 +60,23 @@ class Surveyor {
     layout_.table.delimiter = layout_.dialect.delimiter;
     layout_.table.quoting = layout_.dialect.quoting;
     layout_.table.missing = options_->missing;
-    layout_.table.width = shape_->width;
+    layout_.table.width = layout_.table.least_width = shape_->width;
   }
 
   Layout survey() && {
     if (options_->header != false && !options_->skip_rows) skip_titles();
     if (HeadRows rows = rows_from_start(); rows.next()) {
       start_ = rows.row().begin;
+      layout_.has_table = true;
+      layout_.table.first_line = line_at(start_);
       if (shape_->width == 0) find_width();
       take_header(rows);
     }
     find_marks();
+    const std::vector<DecimalMark>& marks = layout_.table.marks;
+    if (std::ranges::count(marks, DecimalMark::comma) >
+        std::ranges::count(marks, DecimalMark::point))
+      layout_.table.usual_mark = ',';
     layout_.data_offset = head_->offset() + start_;
     layout_.data_line = line_at(start_);
     return std::move(layout_);
@@ -127,7 +133,8 @@ class Surveyor {
           "this line has fewer cells than the rows below it, so it is not the start of the table; "
           "give --skip-rows N for the lines above the table, or the delimiter with -d");
     }
-    layout_.table.width = width;
+    layout_.table.least_width = width;
+    layout_.table.width = cells;
   }
 
   void take_header(HeadRows& first) {
@@ -146,7 +153,9 @@ class Surveyor {
           "the header has a misplaced quote; fix it, or give --no-quote if quotes are ordinary "
           "text");
     }
-    if (layout_.table.width != TableShape::kAnyWidth) cells.resize(layout_.table.width);
+    if (layout_.table.width != TableShape::kAnyWidth)
+      cells.resize(layout_.table.width = layout_.table.least_width);
+    layout_.table.header = head_->rows().substr(start_, first.row().end - start_);
     layout_.table.names = std::move(cells);
     start_ = first.row().next;
   }
@@ -185,6 +194,21 @@ class Surveyor {
 
 Layout find_layout(const Head& head, const std::string& file, const ReadRules& rules) {
   return Surveyor(head, file, rules).survey();
+}
+
+TableHead sample_head(const Head& head, const Layout& layout, std::size_t& rows) {
+  const std::string_view all = head.rows().substr(layout.data_offset - head.offset());
+  HeadRows counter(all, layout.dialect, 0);
+  while (rows > 0 && counter.next()) --rows;
+  const auto cells = [text = std::string(all.substr(0, counter.row().next)),
+                      dialect = layout.dialect](std::size_t column) {
+    std::vector<std::string> texts;
+    for (HeadRows each(text, dialect, 0); each.next();) {
+      if (column < each.size() && !each.row().flaw) texts.emplace_back(each.text(column));
+    }
+    return texts;
+  };
+  return {layout.table, cells};
 }
 
 }  // namespace quern::input

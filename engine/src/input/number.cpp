@@ -36,6 +36,10 @@ struct Notation {
   bool groups;  ///< whether the other mark may group thousands
 };
 
+Notation notation_of(DecimalMark mark) {
+  return {mark == DecimalMark::comma ? ',' : '.', mark != DecimalMark::unknown};
+}
+
 ParsedNumber parse_as(std::string_view text, Notation notation) {
   std::array<char, kMaxDigits> digits;
   std::size_t count = 0;
@@ -79,8 +83,7 @@ bool is_decorated(std::string_view text) {
   const std::size_t first = text.find_first_of("0123456789");
   if (first == std::string_view::npos) return false;
   const std::string_view number = text.substr(first, text.find_last_of("0123456789") + 1 - first);
-  return (reads_as(number, '.') || reads_as(number, ',')) &&
-         text.find_first_not_of("0123456789.,+-eE") != std::string_view::npos;
+  return is_number(number) && text.find_first_not_of("0123456789.,+-eE") != std::string_view::npos;
 }
 
 }  // namespace
@@ -88,20 +91,29 @@ bool is_decorated(std::string_view text) {
 ParsedNumber parse_number(std::string_view text, DecimalMark mark, char delimiter) {
   text = trim_spaces(text);
   const bool known = mark != DecimalMark::unknown;
-  ParsedNumber number = parse_as(text, {mark == DecimalMark::comma ? ',' : '.', known});
+  ParsedNumber number = parse_as(text, notation_of(mark));
   if (number.problem == Problem::none) {
     if (!known && delimiter == ';' && text.find('.') != std::string_view::npos &&
         reads_as(text, ',')) {
       number.problem = Problem::ambiguous;
     }
   } else if (number.problem == Problem::not_a_number) {
-    if (reads_as(text, '.') || reads_as(text, ',')) {
+    if (is_number(text)) {
       number.problem = known ? Problem::other_mark : Problem::ambiguous;
     } else if (is_decorated(text)) {
       number.problem = Problem::decorated;
     }
   }
   return number;
+}
+
+std::optional<Decimal> plain_number(std::string_view text, DecimalMark mark) {
+  ParsedNumber number = parse_as(trim_spaces(text), notation_of(mark));
+  return number.problem == Problem::none ? std::optional(std::move(number.value)) : std::nullopt;
+}
+
+bool is_number(std::string_view text) {
+  return reads_as(trim_spaces(text), '.') || reads_as(trim_spaces(text), ',');
 }
 
 DecimalMark mark_shown_by(std::string_view text) {

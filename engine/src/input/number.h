@@ -4,6 +4,7 @@
 #include <quern/table.h>
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -26,6 +27,11 @@ struct ParsedNumber {
 
 /// Reads any number. `delimiter` is the file's: `1.200` is ambiguous beside semicolons.
 [[nodiscard]] ParsedNumber parse_number(std::string_view text, DecimalMark mark, char delimiter);
+
+/// The number, for a caller that has no use for the problem.
+[[nodiscard]] std::optional<Decimal> plain_number(std::string_view text, DecimalMark mark);
+/// With one decimal mark or the other, and of any size.
+[[nodiscard]] bool is_number(std::string_view text);
 
 /// The decimal mark that `text` must have, if it is a number with one mark and not with the other.
 [[nodiscard]] DecimalMark mark_shown_by(std::string_view text);

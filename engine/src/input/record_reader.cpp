@@ -28,7 +28,7 @@ void RecordReader::map_rows() {
   if (file_.lock() != split_->file) {
     file_ = split_->file;
     context = detail::RowContext(split_->layout->table);
-    mapper_->open(split_->layout->table);
+    if (rules_->lines || split_->layout->has_table) mapper_->open(split_->layout->table);
   }
   if (!handover_.first_row.empty()) {
     enter(handover_.first_row.view(), handover_.first_row_at);
@@ -78,7 +78,7 @@ std::uint32_t RecordReader::map_one_row(std::uint32_t row_begin) {
   const auto size = static_cast<std::uint32_t>(one_row_.cell_ends.size());
   context.set_rows({text_.data(), row_begin, one_row_.cell_ends.data(), {&size, 1}});
   context.plain_quotes = false;
-  const Row row(context, 0, row_begin, one_row_.cell_ends.data(), size);
+  const Row row(context, 0, row_begin, one_row_.cell_ends.data(), size, one_row_.end);
   if (size > kMaxColumns)
     throw Error(position_of(row), "the row has over 100,000 columns, which is the limit");
   if (const std::optional<Flaw> flaw = one_row_.flaw) {
@@ -104,7 +104,7 @@ std::uint32_t RecordReader::admit(Row row) {
   if (table.width == TableShape::kAnyWidth) return static_cast<std::uint32_t>(row.size());
   std::size_t size = row.size();
   while (size > table.width && row.text(size - 1).empty()) --size;
-  if (size == table.width) return static_cast<std::uint32_t>(size);
+  if (size >= table.least_width && size <= table.width) return static_cast<std::uint32_t>(size);
   refuse(
       row,
       fmt::format(

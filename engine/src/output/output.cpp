@@ -1,14 +1,34 @@
 #include <quern/output.h>
 
+#include <algorithm>
+#include <array>
 #include <charconv>
+#include <span>
 
 namespace quern {
 
+namespace {
+
+using Digits = std::array<char, 330>;
+
+std::span<char> shortest_digits(double number, Digits& digits) {
+  return {digits.data(),
+          std::to_chars(digits.begin(), digits.end(), number, std::chars_format::fixed).ptr};
+}
+
+}  // namespace
+
 Output& Output::operator<<(double number) {
-  constexpr std::size_t kMaxSize = 330;
-  char* const to = outbox_->room(kMaxSize);
-  outbox_->bytes.set_end(std::to_chars(to, to + kMaxSize, number, std::chars_format::fixed).ptr);
-  return *this;
+  Digits digits;
+  const std::span<char> text = shortest_digits(number, digits);
+  return *this << std::string_view(text.data(), text.size());
+}
+
+void Output::cell(double number, char mark) {
+  Digits digits;
+  const std::span<char> text = shortest_digits(number, digits);
+  std::ranges::replace(text, '.', mark);
+  cell(std::string_view(text.data(), text.size()));
 }
 
 void Output::write_quoted(std::string_view text) {

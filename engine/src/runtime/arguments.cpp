@@ -39,6 +39,13 @@ std::optional<std::string> Arguments::text(std::string_view name) const {
   return values.empty() ? std::nullopt : std::optional(std::move(values.back()));
 }
 
+std::string Arguments::required(std::string_view name, std::string_view what) const {
+  std::string value = text(name).value_or("");
+  if (value.empty())
+    throw Error(fmt::format("{} is missing; give {}", name, what), Error::Kind::usage);
+  return value;
+}
+
 std::optional<std::uint64_t> Arguments::count(std::string_view name, std::uint64_t min,
                                               std::uint64_t max) const {
   const std::optional<std::string> value = text(name);

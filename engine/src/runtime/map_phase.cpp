@@ -103,10 +103,7 @@ class MapPhase {
   void map_split(Worker& worker, input::RecordReader& reader, const input::Split& split) {
     job_.cancellation.check(split.number);
     reader.prepare(split, relay_);
-    if (split.first) {
-      for (const std::string& notice : split.layout->notices)
-        job_.monitor.log(LogLevel::notice, notice);
-    }
+    if (split.first) job_.monitor.notify(split.layout->notices);
     // A huge row keeps the turn, so that there is one at a time, and borrows everyone's memory.
     const bool huge = reader.first_row_size() > plan_.memory.share / 16;
     if (huge) {

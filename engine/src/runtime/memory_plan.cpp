@@ -21,9 +21,14 @@ constexpr std::size_t kFixedBuffers = 1280 * kKiB;
 
 }  // namespace
 
+bool MemoryPlan::is_enough(std::uint64_t budget, std::uint64_t in_use) {
+  return budget >= in_use + std::min(kLongestRow, budget / 8) + kSmallestBudget / 8 * 7;
+}
+
 MemoryPlan::MemoryPlan(std::uint64_t budget, std::uint64_t in_use, unsigned threads)
     : row_limit(std::min(kLongestRow, budget / 8)) {
-  if (budget < in_use + row_limit + kSmallestBudget / 8 * 7) {
+  if (threads == 0) throw Error("the thread count must be at least 1", Error::Kind::usage);
+  if (!is_enough(budget, in_use)) {
     throw Error(fmt::format("a memory budget of {} is too small; the engine needs {} of its own",
                             format_size(budget), format_size(kSmallestBudget)),
                 Error::Kind::usage);

@@ -10,6 +10,8 @@ struct MemoryPlan {
   /// `in_use` is the part of `budget` that is not the engine's.
   MemoryPlan(std::uint64_t budget, std::uint64_t in_use, unsigned threads);
 
+  [[nodiscard]] static bool is_enough(std::uint64_t budget, std::uint64_t in_use);
+
   /// The longest row. As much is set aside, for the one such row that is being read.
   std::size_t row_limit;
   /// Fewer than the threads, if their buffers would not fit.

@@ -57,6 +57,10 @@ void Monitor::log(LogLevel level, std::string_view message) {
   settings_->log(level, message);
 }
 
+void Monitor::notify(const std::vector<std::string>& notices) {
+  for (const std::string& notice : notices) log(LogLevel::notice, notice);
+}
+
 void Monitor::count(std::string_view counter, std::uint64_t amount) {
   count({{std::string(counter), static_cast<std::int64_t>(amount)}});
 }

@@ -22,6 +22,7 @@ class Monitor {
   void advance(std::uint64_t bytes);
 
   void log(LogLevel level, std::string_view message);
+  void notify(const std::vector<std::string>& notices);
   void count(std::string_view counter, std::uint64_t amount);
   void count(const detail::Counters& counters);
   void count_partition(std::uint64_t partition, std::uint64_t records);

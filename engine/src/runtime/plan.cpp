@@ -7,7 +7,6 @@
 
 #include "base/units.h"
 #include "input/dialect.h"
-#include "os/machine.h"
 
 namespace quern::runtime {
 namespace {
@@ -20,12 +19,6 @@ void require(bool condition, const std::string& message) {
   if (!condition) throw Error(message, Error::Kind::usage);
 }
 
-MemoryPlan plan_memory(const Settings& settings) {
-  require(settings.threads != 0U, "the thread count must be at least 1");
-  return {settings.memory ? *settings.memory : os::usable_memory() / 2, settings.memory_in_use,
-          settings.threads ? *settings.threads : os::usable_cores()};
-}
-
 void check_delimiter(char delimiter) {
   require(!input::is_line_end(delimiter) && delimiter != '"' && delimiter != '\0' &&
               (delimiter < '0' || delimiter > '9'),
@@ -34,18 +27,19 @@ void check_delimiter(char delimiter) {
 
 }  // namespace
 
-Plan::Plan(const Job& job, const Settings& settings, bool part_files)
+Plan::Plan(const Job& job, const Settings& settings, bool part_files, SetupHost& host)
     : program(job.program().clone()),
       traits(program->traits()),
-      memory(plan_memory(settings)),
-      split_size(std::min<std::uint64_t>(settings.split_size.value_or(kDefaultSplitSize),
-                                         memory.largest_split())),
-      temp_dir(settings.temp_dir.empty() ? os::default_temp_dir().string() : settings.temp_dir),
+      memory(host.memory_plan()),
+      temp_dir(host.temp_dir()),
       check(settings.check) {
-  require(split_size > 0, "the split size must be at least 1 byte");
+  require(settings.split_size != 0U, "the split size must be at least 1 byte");
   if (settings.reading.delimiter) check_delimiter(*settings.reading.delimiter);
-  Setup setup(settings.reading);
+  Setup setup(settings.reading, host);
   program->configure(setup);
+  memory = host.memory_plan();  // the job may have reserved some
+  split_size = std::min<std::uint64_t>(settings.split_size.value_or(kDefaultSplitSize),
+                                       memory.largest_split());
   reading = {settings.reading, setup.table, traits.reads_lines, memory.row_limit};
   text = setup.output;
   header = setup.header;

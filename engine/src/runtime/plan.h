@@ -9,6 +9,7 @@
 
 #include "input/head.h"
 #include "runtime/memory_plan.h"
+#include "runtime/setup_host.h"
 #include "shuffle/rules.h"
 
 namespace quern::runtime {
@@ -22,7 +23,7 @@ enum class Partitioning : std::uint8_t {
 /// The job's wishes and the user's settings, checked and made into one set of decisions.
 struct Plan {
   /// Throws a usage error for settings that can't work.
-  Plan(const Job& job, const Settings& settings, bool part_files);
+  Plan(const Job& job, const Settings& settings, bool part_files, SetupHost& host);
 
   std::unique_ptr<detail::Program> program;
   detail::Traits traits;

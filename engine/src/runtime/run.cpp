@@ -51,7 +51,11 @@ Report run_phases(const Job& user_job, const std::vector<Input>& input_list,
   std::optional<os::StagedFile> stats;
   if (!settings.stats.empty()) stats.emplace(settings.stats);
 
-  const Plan plan(user_job, settings, target.is_directory());
+  const os::StagedFile* const rejects = bad_rows ? &*bad_rows : nullptr;
+  const Plan plan = [&] {
+    SetupHost host(settings, inputs, rejects, monitor, cancellation);
+    return Plan(user_job, settings, target.is_directory(), host);
+  }();
   target.set_header(plan.header);
   monitor.log(LogLevel::detail,
               fmt::format("{} threads with {} each, splits of {}", plan.memory.workers,
@@ -61,7 +65,7 @@ Report run_phases(const Job& user_job, const std::vector<Input>& input_list,
   const Context job{plan, cancellation, executor, store, target, monitor};
 
   // split → read → map → partition → sort
-  std::vector<shuffle::Run> runs = map_phase(job, inputs, bad_rows ? &*bad_rows : nullptr);
+  std::vector<shuffle::Run> runs = map_phase(job, inputs, rejects);
   // merge → group → reduce → write
   if (!plan.traits.map_only) reduce_phase(job, std::move(runs));
 

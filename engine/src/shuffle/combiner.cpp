@@ -41,7 +41,7 @@ void Combiner::combine(const Batch& batch) {
   char* const values = values_.data();
   steps_.reserve(batch.entries.size());
   detail::CombineStep* step = steps_.data();
-  const auto visit = [&, batch](const BatchEntry& entry, std::uint32_t /*id*/, Value& value,
+  const auto visit = [&, batch](const BatchEntry& entry, std::uint32_t id, Value& value,
                                 bool is_new) __attribute__((always_inline)) {
     const char* const from = batch.record(entry).value();
     if (is_new) [[unlikely]] {
@@ -49,8 +49,7 @@ void Combiner::combine(const Batch& batch) {
       free_value = detail::copy_padded(free_value, from, entry.value_size);
     } else {
       __builtin_prefetch(values + value.offset, 1);
-      *step++ = {values + value.offset, from, value.size,
-                 static_cast<std::uint32_t>(&entry - batch.entries.data())};
+      *step++ = {values + value.offset, from, value.size, entry.value_size, id};
     }
   };
   table_.find_all(
@@ -59,26 +58,38 @@ void Combiner::combine(const Batch& batch) {
   values_.set_end(free_value);
 
   const std::size_t refused = program_->combine({steps_.data(), step});
+  // The newer value takes the older one's place, since it is the likelier to absorb the next.
+  for (const detail::CombineStep& newer : std::span(steps_.data(), refused)) {
+    pass_on(newer.key);
+    Value& value = table_.payload(newer.key);
+    value.offset = static_cast<std::uint32_t>(values_.size());
+    value.size = newer.from_size;
+    values_.append({newer.from, newer.from_size});
+  }
+  deliver_passed();
+}
+
+void Combiner::pass_on(std::size_t id) {
+  const std::string_view key = table_.key(id);
+  const Value value = table_.payload(id);
+  passed_.push_back({static_cast<std::uint32_t>(passed_bytes_.size()), value.group_size,
+                     static_cast<std::uint32_t>(key.size()) - value.group_size, value.size});
+  char* const to =
+      detail::copy_padded(passed_bytes_.room(key.size() + value.size), key.data(), key.size());
+  passed_bytes_.set_end(detail::copy_padded(to, values_.data() + value.offset, value.size));
+  if (passed_bytes_.size() >= 16 * kKiB) deliver_passed();
+}
+
+void Combiner::deliver_passed() {
+  if (passed_.empty()) return;
+  collector_->add({passed_bytes_.view(), passed_});
+  passed_bytes_.clear();
   passed_.clear();
-  for (std::size_t i = 0; i < refused; ++i) passed_.push_back(batch.entries[steps_[i].entry]);
-  collector_->add({batch.bytes, passed_});
 }
 
 void Combiner::flush() {
-  for (std::size_t id = 0; id < table_.size();) {
-    passed_bytes_.clear();
-    passed_.clear();
-    for (; id < table_.size() && passed_bytes_.size() < 16 * kKiB; ++id) {
-      const std::string_view key = table_.key(id);
-      const Value value = table_.payload(id);
-      passed_.push_back({static_cast<std::uint32_t>(passed_bytes_.size()), value.group_size,
-                         static_cast<std::uint32_t>(key.size()) - value.group_size, value.size});
-      char* const to =
-          detail::copy_padded(passed_bytes_.room(key.size() + value.size), key.data(), key.size());
-      passed_bytes_.set_end(detail::copy_padded(to, values_.data() + value.offset, value.size));
-    }
-    collector_->add({passed_bytes_.view(), passed_});
-  }
+  for (std::size_t id = 0; id < table_.size(); ++id) pass_on(id);
+  deliver_passed();
   table_.clear();
   values_.clear();
   lookups_ = 0;

@@ -28,6 +28,8 @@ class Combiner {
   };
 
   void combine(const Batch& batch);
+  void pass_on(std::size_t id);
+  void deliver_passed();
   void flush();
 
   const detail::Program* program_;

@@ -65,6 +65,19 @@ inline char* copy_padded(char* to, const char* from, std::size_t size) {
   return to + size;
 }
 
+/// The first byte from `from` on for which `is_wanted`, a comparison of `Bytes16`, holds. There
+/// must be one, in padded memory.
+template <class Test>
+[[gnu::always_inline]] inline const char* find_byte(const char* from, Test is_wanted) {
+  for (;; from += 16) {
+    const auto found = std::bit_cast<Words2>(is_wanted(load<Bytes16>(from)));
+    if ((found[0] | found[1]) == 0) continue;
+    const std::uint64_t late = found[0] == 0 ? 1 : 0;
+    return from + 8 * late +
+           static_cast<unsigned>(std::countr_zero(found[0] | (found[1] & -late))) / 8;
+  }
+}
+
 /// Copies `text`, which needs no padding, and returns whether `is_special` (a comparison of
 /// `Bytes16`) holds for any of its bytes. Sizes from 4 to 16, the usual ones, take no branch.
 template <class Test>

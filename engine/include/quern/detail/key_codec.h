@@ -21,6 +21,11 @@ using Flip = std::uint64_t;
 inline constexpr Flip kAscending = 0;
 inline constexpr Flip kDescending = ~Flip{0};
 
+inline void flip_padded(char* begin, const char* end, Flip flip) {
+  if (flip == kAscending) return;
+  for (; begin < end; begin += 16) store(begin, ~load<Bytes16>(begin));
+}
+
 /// Each specialisation has `max_size(value)`, `put(to, value, flip)`, which returns the end, and
 /// `take(from, flip, scratch)`, which advances `from`. Both sides are padded.
 template <class T>
@@ -99,21 +104,12 @@ struct KeyCodec<std::string_view> {
       end = put_escaped_text(to, text);
     }
     *end++ = 0;
-    if (flip != kAscending) {
-      for (; to < end; to += 16) store(to, ~load<Bytes16>(to));
-    }
+    flip_padded(to, end, flip);
     return end;
   }
   static std::string_view take(const char*& from, Flip flip, Arena& scratch) {
     if (flip != kAscending) return take_escaped_text(from, flip, scratch);
-    const char* end = from;
-    Words2 found;
-    for (;; end += 16) {
-      found = std::bit_cast<Words2>(is_escape(load<Bytes16>(end)));
-      if ((found[0] | found[1]) != 0) break;
-    }
-    const std::uint64_t late = found[0] == 0 ? 1 : 0;
-    end += 8 * late + static_cast<unsigned>(std::countr_zero(found[0] | (found[1] & -late))) / 8;
+    const char* const end = find_byte(from, [](Bytes16 bytes) { return is_escape(bytes); });
     if (*end != 0) [[unlikely]]
       return take_escaped_text(from, flip, scratch);
     return {std::exchange(from, end + 1), end};

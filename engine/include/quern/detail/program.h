@@ -39,7 +39,8 @@ struct CombineStep {
   char* into;
   const char* from;
   std::uint32_t into_size;
-  std::uint32_t entry;  ///< the caller's
+  std::uint32_t from_size;
+  std::uint32_t key;  ///< the caller's
 };
 
 struct Traits {

@@ -115,6 +115,26 @@ class RecordCodec {
     take_value(from.value(), record);
   }
 
+  /// Stores a record that was taken from `value` and then changed, if that moves no field.
+  [[gnu::always_inline]] static bool update_value(char* value, const Record& record) {
+    bool in_place = true;
+    const char* from = value;
+    for_each_value(record, [&]<class F>(const F& field) __attribute__((always_inline)) {
+      F before{};
+      if (in_place) ValueCodec<F>::take(from, before);
+      in_place &= stays_in_place(field, before);
+    });
+    if (!in_place) return false;
+    from = value;
+    for_each_value(record, [&]<class F>(const F& field) __attribute__((always_inline)) {
+      char* const to = value + (from - value);
+      F before{};
+      ValueCodec<F>::take(from, before);
+      if constexpr (Scalar<F>) store(to, field);
+    });
+    return true;
+  }
+
   /// How many bytes of `key` its first `count` fields take.
   static std::size_t size_of_fields(const char* key, std::size_t count) {
     Arena scratch;

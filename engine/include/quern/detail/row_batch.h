@@ -38,15 +38,15 @@ template <bool kTable, class Map, class Undo>
   const std::span<const std::uint32_t> row_ends = context.rows.row_ends;
   for (std::uint32_t index = 0; index < row_ends.size(); ++index) {
     const std::uint32_t row_end = row_ends[index];
-    const std::uint32_t begin =
-        std::exchange(next_begin, skip_line_end(data, cell_ends[row_end - 1]));
+    const std::uint32_t end = cell_ends[row_end - 1];
+    const std::uint32_t begin = std::exchange(next_begin, skip_line_end(data, end));
     const std::uint32_t* const ends = cell_ends + next_cell;
     std::uint32_t size = row_end - std::exchange(next_cell, row_end);
     if constexpr (kTable) {
       const auto first = static_cast<std::uint8_t>(data[begin + (data[begin] == '"' ? 1 : 0)]);
       if ((width != TableShape::kAnyWidth && size != width) || context.may_start_blank_row[first])
           [[unlikely]] {
-        size = batch.admit(Row(context, index, begin, ends, size));
+        size = batch.admit(Row(context, index, begin, ends, size, end));
         if (size == 0) {
           ++skipped;
           continue;
@@ -55,10 +55,10 @@ template <bool kTable, class Map, class Undo>
     }
     const Outbox::Mark mark = outbox.mark();
     try {
-      map(Row(context, index, begin, ends, size));
+      map(Row(context, index, begin, ends, size, end));
     } catch (...) {
       undo();
-      batch.recover(Row(context, index, begin, ends, size), outbox.roll_back(mark));
+      batch.recover(Row(context, index, begin, ends, size, end), outbox.roll_back(mark));
     }
     outbox.flush_if_full();
   }

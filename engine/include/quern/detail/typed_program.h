@@ -50,7 +50,8 @@ class TypedProgram final : public Program {
     return Codec::size_of_fields(key, count);
   }
 
-  [[nodiscard]] std::size_t combine([[maybe_unused]] std::span<CombineStep> steps) const override {
+  [[nodiscard, gnu::flatten]] std::size_t combine(
+      [[maybe_unused]] std::span<CombineStep> steps) const override {
     std::size_t refused = 0;
     if constexpr (NamesCombiner<J> && !HasComparators<J>) {
       Buffer<char> result;
@@ -145,6 +146,7 @@ class TypedProgram final : public Program {
 
   /// Fails if the new value has another size than the old.
   static bool replace_value(CombineStep step, const Record& record, Buffer<char>& scratch) {
+    if (Codec::update_value(step.into, record)) return true;
     char* const value = scratch.room(Codec::max_size(record));
     const std::string_view bytes(value, Codec::put_value(value, record));
     if (bytes.size() != step.into_size) return false;

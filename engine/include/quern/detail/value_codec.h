@@ -4,6 +4,7 @@
 #include <quern/detail/bytes.h>
 #include <quern/detail/fields.h>
 #include <quern/detail/key_codec.h>
+#include <quern/list.h>
 
 #include <array>
 #include <concepts>
@@ -21,7 +22,7 @@ concept Scalar = std::is_arithmetic_v<T> || std::is_enum_v<T>;
 template <class T>
 concept Text = std::same_as<T, std::string_view> || std::same_as<T, std::string>;
 template <class T>
-concept List = std::same_as<T, std::vector<typename T::value_type>>;
+concept Vector = std::same_as<T, std::vector<typename T::value_type>>;
 template <class T>
 concept Array = std::same_as<T, std::array<typename T::value_type, std::tuple_size<T>::value>>;
 
@@ -68,7 +69,7 @@ struct ValueCodec<T> {
 };
 
 template <class T>
-  requires List<T> || Array<T>
+  requires Vector<T> || Array<T>
 struct ValueCodec<T> {
   using Element = ValueCodec<typename T::value_type>;
 
@@ -78,13 +79,28 @@ struct ValueCodec<T> {
     return size;
   }
   static char* put(char* to, const T& list) {
-    if constexpr (List<T>) to = put_varint(to, list.size());
+    if constexpr (Vector<T>) to = put_varint(to, list.size());
     for (const auto& element : list) to = Element::put(to, element);
     return to;
   }
   static void take(const char*& from, T& list) {
-    if constexpr (List<T>) list.resize(take_varint(from));
+    if constexpr (Vector<T>) list.resize(take_varint(from));
     for (auto& element : list) Element::take(from, element);
+  }
+};
+
+template <class T>
+struct ValueCodec<List<T>> {
+  static std::size_t max_size(List<T> list) { return kMaxVarintSize + list.bytes().size(); }
+  static char* put(char* to, List<T> list) {
+    to = put_varint(to, list.size());
+    for (std::size_t i = 0; i < list.size(); ++i) to = store(to, list[i]);
+    return to;
+  }
+  static void take(const char*& from, List<T>& list) {
+    const std::size_t size = take_varint(from);
+    list = {const_cast<char*>(from), size};  // the engine's own memory
+    from += size * sizeof(T);
   }
 };
 
@@ -110,5 +126,18 @@ struct ValueCodec<Decimal> {
     from += sizeof(std::int64_t);
   }
 };
+
+/// Whether `now` can replace `before` with no other field moving: it is a scalar, or the same view.
+template <class T>
+bool stays_in_place(const T& /*now*/, const T& /*before*/) {
+  return Scalar<T>;
+}
+inline bool stays_in_place(std::string_view now, std::string_view before) {
+  return now.data() == before.data() && now.size() == before.size();
+}
+template <class T>
+bool stays_in_place(List<T> now, List<T> before) {
+  return stays_in_place(now.bytes(), before.bytes());
+}
 
 }  // namespace quern::detail

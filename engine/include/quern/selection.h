@@ -1,0 +1,59 @@
+#pragma once
+
+#include <quern/row.h>
+#include <quern/schema.h>
+
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace quern {
+
+/// Turns rows of any input file into text with one order of columns, one delimiter and one
+/// decimal mark.
+class Selection {
+ public:
+  Selection() = default;
+  /// A comma-separated list of columns or, without one, whole rows. Those stay as they came
+  /// wherever their file is laid out as the first one is.
+  Selection(const Schema& schema, const std::optional<std::string>& columns);
+  /// Part of a wider row. With `mark`, numbers that have another decimal mark get that one.
+  Selection(std::span<const Column> columns, OutputFormat format, std::optional<char> mark);
+
+  /// With its line end. Empty if the input has no header.
+  [[nodiscard]] const std::string& header() const { return header_; }
+
+  void open(const Table& table);
+  /// Without a line end. Lasts until the next call, and no longer than `row`.
+  [[nodiscard]] std::string_view of(const Row& row) {
+    return as_it_came_ ? row.raw() : compose(row);
+  }
+
+ private:
+  struct Cell {
+    Column column;
+    char mark;
+    bool changes_mark = false;
+  };
+
+  std::string_view compose(const Row& row);
+  void compose_cell(const Cell& cell, const Row& row);
+
+  std::vector<Cell> cells_;
+  OutputFormat format_;
+  std::string header_;
+  bool whole_rows_ = false;
+  bool stands_alone_ = false;
+
+  bool as_it_came_ = false;
+  bool copies_cells_ = false;  // those without quotes need no change
+  bool one_stretch_ = false;   // they follow each other in the file
+  std::string text_;
+};
+
+/// A row of text cells with its line end, quoted as `Output` quotes them.
+[[nodiscard]] std::string format_row(std::span<const std::string> cells, OutputFormat format);
+
+}  // namespace quern

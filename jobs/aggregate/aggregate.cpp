@@ -1,0 +1,172 @@
+// Counts, sums and other figures for each group of any table.
+
+#include <quern/quern.h>
+
+#include "aggregate/computation.h"
+#include "aggregate/results.h"
+#include "aggregate/summary.h"
+#include "jobs.h"
+
+namespace jobs {
+namespace {
+
+/// Beside its totals, a row may tell one of these about one source. A reducer gets them in this
+/// order.
+enum class Detail : std::uint8_t { long_number, ranked_value, first, distinct };
+constexpr std::size_t kDetails = 4;
+
+/// Something that is known of a group. Facts with equal keys combine.
+struct Fact {
+  quern::Key group;
+  quern::Key detail;  ///< empty for totals; else the kind and source, and then the value
+  std::int64_t count = 0;
+  quern::List<Summary> summaries;
+  std::string_view first;
+
+  static constexpr auto order = quern::group_by(&Fact::group).then_by(&Fact::detail);
+};
+
+class Aggregate {
+ public:
+  using Record = Fact;
+
+  explicit Aggregate(quern::Arguments given) : given_(std::move(given)) {}
+
+  void configure(quern::Setup& setup) {
+    const quern::Schema schema(setup);
+    group_ = {schema, given_.text("--group").value_or("")};
+    computations_ =
+        parse_computations(schema, given_.text("--compute").value_or("count"), sources_);
+    filter_ = {schema, given_.all("--where")};
+    summaries_.resize(sources_.numbers.size());
+    setup.output = schema.format();
+    if (schema.table().names.empty()) return;
+    std::vector<std::string> names;
+    for (const quern::Column& column : group_.columns()) names.push_back(column.name());
+    for (const Computation& computation : computations_) names.push_back(computation.name);
+    setup.header = quern::format_row(names, setup.output);
+  }
+
+  void open(const quern::Table& table) {
+    group_.open(table);
+    sources_.open(table);
+    filter_.open(table);
+  }
+
+  void map(const quern::Row& row, quern::Emitter<Fact>& out) {
+    if (!filter_.passes(row)) return;
+    const quern::Key group = group_.of(row);
+    for (std::size_t index = 0; index < summaries_.size(); ++index) {
+      Sources::Numbers& source = sources_.numbers[index];
+      const auto number = source.key ? source.key->number(row) : row.number(source.column.place());
+      const bool is_summarised = number && summaries_[index].set(*number, source.usual_exponent);
+      if (!is_summarised) summaries_[index].count = 0;
+      if (number && !is_summarised) emit_number(Detail::long_number, index, group, *number, out);
+      if (number && source.needs_each_value)
+        emit_number(Detail::ranked_value, index, group, *number, out);
+    }
+    out.emit({group, {}, 1, quern::List<Summary>(summaries_)});
+    if (!sources_.firsts.empty() || !sources_.distincts.empty()) emit_texts(row, group, out);
+  }
+
+  /// With no groups there is always one row of results, as in SQL.
+  void clean_up_map(quern::Emitter<Fact>& out) {
+    for (Summary& summary : summaries_) summary.count = 0;
+    if (group_.columns().empty()) out.emit({{}, {}, 0, quern::List<Summary>(summaries_)});
+  }
+
+  static bool combine(Fact& into, const Fact& from) {
+    for (std::size_t i = 0; i < into.summaries.size(); ++i) {
+      if (!into.summaries[i].can_add(from.summaries[i])) return false;
+    }
+    for (std::size_t i = 0; i < into.summaries.size(); ++i)
+      into.summaries.set(i, into.summaries[i].plus(from.summaries[i]));
+    into.count += from.count;
+    if (!from.first.empty()) into.first = std::min(into.first, from.first);
+    return true;
+  }
+
+  void reduce(quern::Group<Fact>& group, quern::Output& out) {
+    results_.start(computations_, sources_);
+    for (const Fact& fact : group) {
+      if (fact.detail.bytes.empty()) results_.add_rows(fact.count);
+      for (std::size_t i = 0; i < fact.summaries.size(); ++i)
+        results_.add_summary(i, fact.summaries[i]);
+      if (!fact.detail.bytes.empty()) take_detail(fact);
+    }
+    group_.write(group.key().group, out);
+    results_.write(out);
+    out.end_row();
+  }
+
+ private:
+  quern::KeyBuilder& start_detail(Detail kind, std::size_t source) {
+    return detail_.clear().add(
+        static_cast<std::int64_t>(source * kDetails + static_cast<std::size_t>(kind)));
+  }
+
+  [[gnu::noinline]] void emit_number(Detail kind, std::size_t source, quern::Key group,
+                                     const quern::Decimal& number, quern::Emitter<Fact>& out) {
+    out.emit({group, start_detail(kind, source).add(number).key(), 1});
+  }
+
+  [[gnu::noinline]] void emit_texts(const quern::Row& row, quern::Key group,
+                                    quern::Emitter<Fact>& out) {
+    for (std::size_t source = 0; source < sources_.firsts.size(); ++source) {
+      const quern::SortKey& key = sources_.firsts[source];
+      if (!key.add_to(first_.clear(), row)) continue;
+      if (key.type() == quern::SortKey::Type::date) first_.add(row.text(key.column().place()));
+      out.emit({.group = group,
+                .detail = start_detail(Detail::first, source).key(),
+                .first = first_.key().bytes});
+    }
+    for (std::size_t source = 0; source < sources_.distincts.size(); ++source) {
+      const std::string_view text = row.text(sources_.distincts[source].place());
+      if (!text.empty()) out.emit({group, start_detail(Detail::distinct, source).add(text).key()});
+    }
+  }
+
+  void take_detail(const Fact& fact) {
+    quern::KeyReader detail(fact.detail);
+    const auto code = static_cast<std::size_t>(detail.number().mantissa());
+    const std::size_t source = code / kDetails;
+    switch (static_cast<Detail>(code % kDetails)) {
+      case Detail::long_number:
+        return results_.add_long_number(source, detail.number(), fact.count);
+      case Detail::ranked_value:
+        return results_.add_ranked_value(source, detail.number(), fact.count);
+      case Detail::first:
+        return results_.add_first(source, fact.first);
+      case Detail::distinct:
+        return results_.add_distinct(source, detail.text());
+    }
+  }
+
+  quern::Arguments given_;
+  quern::GroupKey group_;
+  quern::Filter filter_;
+  Sources sources_;
+  std::vector<Computation> computations_;
+
+  std::vector<Summary> summaries_;
+  quern::KeyBuilder detail_;
+  quern::KeyBuilder first_;
+  Results results_;
+};
+
+}  // namespace
+
+quern::Command aggregate() {
+  return {
+      .name = "aggregate",
+      .summary = "Counts, sums, means, extremes and percentiles for each group of a table",
+      .options = {group_option(),
+                  {"--compute", "LIST",
+                   "With commas: count (the default), sum:C, mean:C, min:KEY, max:KEY, median:C, "
+                   "p95:C, distinct:C"},
+                  where_option()},
+      .example = "quern aggregate --group region --compute count,sum:amount,p95:amount sales.csv",
+      .make_job = [](const quern::Arguments& given) -> quern::Job { return Aggregate(given); }};
+}
+
+}  // namespace jobs
