@@ -11,7 +11,8 @@ SCORES = [f"s{i}" for i in range(11)]
 
 
 def averages(path: str) -> pl.LazyFrame:
-    schema = {"course": pl.String, "student": pl.String, **dict.fromkeys(SCORES, pl.Int32)}
+    schema: dict[str, type[pl.DataType]] = {"course": pl.String, "student": pl.String}
+    schema |= dict.fromkeys(SCORES, pl.Int32)
     rows = pl.scan_csv(
         path, has_header=False, schema=schema, quote_char=None, truncate_ragged_lines=True
     )
@@ -32,7 +33,7 @@ def top_courses(path: str) -> pl.LazyFrame:
 
 
 def two_columns(path: str, separator: str, kind: type[pl.DataType]) -> pl.LazyFrame:
-    schema = {"k": pl.String, "v": kind}
+    schema: dict[str, type[pl.DataType]] = {"k": pl.String, "v": kind}
     return pl.scan_csv(path, has_header=False, separator=separator, schema=schema)
 
 
@@ -49,7 +50,7 @@ def top_by_rank(path: str, group: str, by: str, count: int) -> pl.LazyFrame:
 def top_by_heap(path: str, group: str, by: str, count: int) -> pl.LazyFrame:
     rows = pl.scan_csv(path)
     lists = rows.group_by(group).agg(pl.all().top_k_by(by, count))
-    best = lists.explode(pl.exclude(group), empty_as_null=False)
+    best = lists.explode(pl.selectors.exclude(group), empty_as_null=False)
     return best.select(rows.collect_schema().names()).sort(group, by, descending=[False, True])
 
 

@@ -5,11 +5,13 @@
 
 #include <memory>
 
+#include "base/units.h"
 #include "common_options.h"
 #include "console.h"
 #include "input/kernels.h"
 #include "os/executor.h"
 #include "os/file.h"
+#include "os/machine.h"
 #include "os/paths.h"
 #include "parser.h"
 #include "signal_watch.h"
@@ -54,9 +56,12 @@ void run_job(const Invocation& invocation, Console& console) {
   for (const std::string& path : invocation.inputs) inputs.push_back(Input::path(path));
   if (inputs.empty()) inputs.push_back(Input::path("-"));
 
+  // Each thread's own heap would keep what it has freed, which a tight budget has no room for.
+  const unsigned threads = settings.threads.value_or(1);
+  if (settings.memory.value_or(0) / threads < 64 * kMiB) os::share_one_heap();
   const SignalWatch signals;
   settings.stop = signals.token();
-  const auto allowance = os::allow_threads(settings.threads.value_or(1));
+  const auto allowance = os::allow_threads(threads);
   const Report report = run(job, inputs, destination, settings);
 
   console.retire_bar();

@@ -2,6 +2,8 @@
 
 #include <quern/error.h>
 
+#include <algorithm>
+
 #include "base/units.h"
 #include "os/machine.h"
 
@@ -94,7 +96,9 @@ Settings settings_from(const Arguments& arguments) {
     settings.partitioner = name == "hash" ? Partitioner::hash : Partitioner::range;
   }
   settings.split_size = arguments.size("--split-size");
-  settings.memory = arguments.size("--memory");
+  settings.memory = arguments.has("--memory")
+                        ? arguments.size("--memory")
+                        : std::max(os::default_memory_budget(), kSmallestMemory);
   if (settings.memory && *settings.memory < kSmallestMemory) refuse("--memory: the least is 32M");
   settings.memory_in_use = kProcessOverhead;
   settings.temp_dir = path_from(arguments, "--temp-dir");

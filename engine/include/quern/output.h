@@ -14,6 +14,13 @@ namespace quern {
 struct OutputFormat {
   char delimiter = '\t';
   bool quoting = true;
+
+  /// Which of some bytes make a cell need quotes.
+  [[nodiscard]] auto are_special(auto bytes) const {
+    return (bytes == static_cast<std::uint8_t>(delimiter)) | (bytes == '"') | (bytes == '\n') |
+           (bytes == '\r');
+  }
+  [[nodiscard]] bool needs_quotes(std::string_view text) const;
 };
 
 /// A number with at least `min_decimals` decimals, and no other trailing zeros.
@@ -38,11 +45,12 @@ class Output {
   /// Starts the row's next cell. Text is quoted if it holds the delimiter, a quote or a line break.
   [[gnu::always_inline]] void cell(std::string_view text) {
     next_cell();
+    if (text.size() > kLongText) [[unlikely]]
+      return write_long_cell(text);
     char* const to = outbox_->room(text.size());
-    const auto is_special =
-        [delimiter = static_cast<std::uint8_t>(format_.delimiter)](detail::Bytes16 bytes) {
-          return (bytes == delimiter) | (bytes == '"') | (bytes == '\n') | (bytes == '\r');
-        };
+    const auto is_special = [format = format_](detail::Bytes16 bytes) {
+      return format.are_special(bytes);
+    };
     if (detail::copy_and_test(to, text, is_special) && format_.quoting) [[unlikely]] {
       write_quoted(text);
     } else {
@@ -82,6 +90,8 @@ class Output {
 
   /// These append to the row as they are, with no delimiter and no quotes.
   Output& operator<<(std::string_view text) {
+    if (text.size() > kLongText) [[unlikely]]
+      return write_in_pieces(text);
     outbox_->bytes.set_end(detail::copy_text(outbox_->room(text.size()), text));
     return *this;
   }
@@ -112,6 +122,11 @@ class Output {
   void forget_row() { in_row_ = false; }
 
  private:
+  /// Longer text goes out in pieces, so that it is never held twice.
+  static constexpr std::size_t kLongText = 1 << 16;
+
+  Output& write_in_pieces(std::string_view text);
+  void write_long_cell(std::string_view text);
   void write_quoted(std::string_view text);
 
   detail::Outbox* outbox_;

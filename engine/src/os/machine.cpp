@@ -1,6 +1,7 @@
 #include "os/machine.h"
 
 #include <fmt/format.h>
+#include <malloc.h>
 #include <sched.h>
 #include <unistd.h>
 
@@ -68,10 +69,10 @@ unsigned usable_cores() {
       std::min(cores, std::ceil(control_group_limits().cores.value_or(cores))));
 }
 
-std::uint64_t usable_memory() {
+std::uint64_t default_memory_budget() {
   const auto installed =
       static_cast<std::uint64_t>(::sysconf(_SC_PHYS_PAGES) * ::sysconf(_SC_PAGESIZE));
-  return std::min(installed, control_group_limits().memory.value_or(installed));
+  return std::min(installed, control_group_limits().memory.value_or(installed)) / 2;
 }
 
 std::uint64_t peak_memory() {
@@ -88,6 +89,8 @@ fs::path default_temp_dir() {
   const char* const chosen = ::secure_getenv("TMPDIR");
   return chosen != nullptr && *chosen != '\0' ? chosen : "/var/tmp";
 }
+
+void share_one_heap() { ::mallopt(M_ARENA_MAX, 1); }
 
 std::uint64_t random_bits() {
   std::uint64_t bits = 0;

@@ -31,6 +31,22 @@ void Output::cell(double number, char mark) {
   cell(std::string_view(text.data(), text.size()));
 }
 
+bool OutputFormat::needs_quotes(std::string_view text) const {
+  return quoting && std::ranges::any_of(text, [this](char byte) {
+           return are_special(static_cast<std::uint8_t>(byte)) != 0;
+         });
+}
+
+Output& Output::write_in_pieces(std::string_view text) {
+  for (std::size_t at = 0; at < text.size(); at += kLongText) *this << text.substr(at, kLongText);
+  return *this;
+}
+
+void Output::write_long_cell(std::string_view text) {
+  if (format_.needs_quotes(text)) return write_quoted(text);
+  write_in_pieces(text);
+}
+
 void Output::write_quoted(std::string_view text) {
   *this << '"';
   for (std::size_t quote = 0; (quote = text.find('"')) != std::string_view::npos;) {

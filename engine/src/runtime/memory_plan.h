@@ -14,6 +14,9 @@ struct MemoryPlan {
 
   /// The longest row. As much is set aside, for the one such row that is being read.
   std::size_t row_limit;
+  /// The largest record: it may repeat the keys of such a row, if they are short or memory is
+  /// ample.
+  std::size_t record_limit;
   /// Fewer than the threads, if their buffers would not fit.
   unsigned workers;
   /// For each worker.

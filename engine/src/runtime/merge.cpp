@@ -70,8 +70,9 @@ Merge::Merge(const Context& job, const shuffle::Rules& rules, std::vector<Run> r
   for (const Run& run : runs_) largest = std::max(largest, run.largest_block_cost);
   const std::uint64_t worthwhile = sum(runs_, &Run::cost) / kSmallestSlice;
   workers_ = static_cast<unsigned>(std::clamp<std::uint64_t>(
-      std::min(allowance / (8 * largest), worthwhile), 1, job.plan.memory.workers));
+      std::min(allowance / (12 * largest), worthwhile), 1, job.plan.memory.workers));
   share_ = allowance / workers_;
+  excess_ = 5 * largest - std::min(5 * largest, allowance);
   while (runs_.size() > 2 && sum(runs_, &Run::largest_block_cost) > share_ / 2) merge_some();
 }
 

@@ -21,6 +21,8 @@ class Merge {
   [[nodiscard]] std::uint64_t bytes() const;
   [[nodiscard]] unsigned workers() const { return workers_; }
   [[nodiscard]] shuffle::SliceSizes slice_sizes() const;
+  /// How far its blocks take it past its allowance, if they hold huge records.
+  [[nodiscard]] std::uint64_t excess() const { return excess_; }
   /// For output that waits for its turn.
   [[nodiscard]] std::size_t text_allowance() const { return share_ * workers_ / 8; }
 
@@ -39,6 +41,7 @@ class Merge {
   std::vector<shuffle::Run> runs_;
   unsigned workers_ = 1;
   std::uint64_t share_ = 0;
+  std::uint64_t excess_ = 0;
 };
 
 }  // namespace quern::runtime

@@ -1,10 +1,13 @@
 // Hash partitions become one ordered output by a second shuffle, whose records are pieces of text
 // under the key of the group that wrote them. So it spills, and stays in budget, as the first does.
 
+#include <quern/error.h>
+
 #include <map>
 #include <mutex>
 #include <string>
 
+#include "base/units.h"
 #include "runtime/merge.h"
 #include "runtime/partition_outputs.h"
 #include "runtime/shuffle_outbox.h"
@@ -68,11 +71,22 @@ class MergedByGroup final : public PartitionOutput {
     }
     void begin_group(const detail::GroupSource& group) override {
       flush();
-      group_ = &group;
+      in_group_ = true;
+      fields_ = group.group.substr(detail::kPartitionPrefixSize);
+      record_ = {group.first.value(), owner_->rules_.comparators ? group.first.value_size : 0};
+      if (const std::size_t size = fields_.size() + record_.size();
+          size > owner_->job_.plan.memory.record_limit / 8) {
+        throw Error("a group's key of " + format_size(size) +
+                    " is too long to merge hash partitions by in this much "
+                    "memory; leave out --partitions and --partitioner, or raise --memory");
+      }
     }
     void end_group() override {
+      group_ends_ = true;
       flush();
-      group_ = nullptr;
+      if (!held_.empty()) add_piece(held_.view());
+      group_ends_ = false;
+      in_group_ = false;
     }
     void begin_clean_up() override {
       flush();
@@ -83,33 +97,41 @@ class MergedByGroup final : public PartitionOutput {
 
    private:
     void deliver() override {
-      if (group_ != nullptr) return add_piece();
-      const std::lock_guard lock(owner_->mutex_);
-      (*outside_groups_)[partition_] += bytes.view();
+      if (!in_group_) {
+        const std::lock_guard lock(owner_->mutex_);
+        (*outside_groups_)[partition_] += bytes.view();
+      } else if (held_.empty() && group_ends_) {
+        add_piece(bytes.view());
+      } else {
+        // Every piece repeats the key, so it must not be much shorter.
+        held_.append(bytes);
+        if (held_.size() >= fields_.size() + record_.size()) add_piece(held_.view());
+      }
     }
 
-    void add_piece() {
-      const std::string_view fields = group_->group.substr(detail::kPartitionPrefixSize);
-      const std::string_view record(group_->first.value(),
-                                    owner_->rules_.comparators ? group_->first.value_size : 0);
-      char* const start = pieces_.room(fields.size() + record.size() + bytes.size() +
+    void add_piece(std::string_view text) {
+      char* const start = pieces_.room(fields_.size() + record_.size() + text.size() +
                                        3 * detail::kMaxMagnitudeSize);
-      char* const key = detail::copy_text(start, fields);
+      char* const key = detail::copy_text(start, fields_);
       char* const value =
           detail::put_magnitude(detail::put_magnitude(key, partition_, detail::kAscending),
                                 pieces_.records, detail::kAscending);
-      char* const end =
-          detail::store(detail::copy_text(detail::copy_text(value, record), bytes.view()),
-                        static_cast<std::uint32_t>(bytes.size()));
+      char* const end = detail::store(detail::copy_text(detail::copy_text(value, record_), text),
+                                      static_cast<std::uint32_t>(text.size()));
       pieces_.add_record(start, key, value, end);
       pieces_.flush_if_full();
+      held_.clear();
     }
 
     MergedByGroup* owner_;
     unsigned worker_;
     ShuffleOutbox pieces_;
     std::uint32_t partition_ = 0;
-    const detail::GroupSource* group_ = nullptr;
+    bool in_group_ = false;
+    bool group_ends_ = false;
+    std::string_view fields_;
+    std::string_view record_;
+    detail::Buffer<char> held_;
     std::map<std::uint32_t, std::string>* outside_groups_ = nullptr;
   };
 

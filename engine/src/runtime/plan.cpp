@@ -83,7 +83,8 @@ void Plan::choose_rules(const Setup& setup) {
            .combines = traits.combines,
            .limit = setup.limit,
            .partitions = records.partitions,
-           .sections = records.partitions > 0 ? sections : 1};
+           .sections = records.partitions > 0 ? sections : 1,
+           .largest_record = memory.record_limit};
   // A comparator sort decodes the records, and merges through a buffer of half their number.
   if (traits.comparators)
     rules.record_cost += (traits.record_size + sizeof(detail::RecordView)) * 3 / 2;

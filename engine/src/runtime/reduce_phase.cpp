@@ -147,10 +147,15 @@ void reduce_phase(const Context& job, std::vector<shuffle::Run> runs) {
   job.monitor.begin_phase("reduce", merge.bytes());
   if (plan.partitioning == Partitioning::fine_ranges) return reduce_fine_ranges(job, merge);
 
-  const std::unique_ptr<PartitionOutput> output =
-      job.target.is_directory() ? part_files(job)
-      : merges_groups ? merged_by_group(job, merge.workers(), allowance / merge.workers() / 4 * 3)
-                      : concatenated(job, merge.text_allowance());
+  std::unique_ptr<PartitionOutput> output;
+  if (job.target.is_directory()) {
+    output = part_files(job);
+  } else if (merges_groups) {
+    const std::uint64_t left = allowance - std::min(merge.excess(), allowance / 8 * 7);
+    output = merged_by_group(job, merge.workers(), left / merge.workers() / 4 * 3);
+  } else {
+    output = concatenated(job, merge.text_allowance());
+  }
   reduce_sections(job, merge, *output);
   output->finish();
 }

@@ -41,7 +41,7 @@ SetupHost::SetupHost(const Settings& settings, input::InputSet& inputs,
       bad_rows_(bad_rows),
       monitor_(&monitor),
       cancellation_(&cancellation),
-      budget_(settings.memory ? *settings.memory : os::usable_memory() / 2),
+      budget_(settings.memory ? *settings.memory : os::default_memory_budget()),
       threads_(settings.threads ? *settings.threads : os::usable_cores()),
       temp_dir_(settings.temp_dir.empty() ? os::default_temp_dir().string() : settings.temp_dir) {}
 

@@ -22,6 +22,9 @@ struct BlockHeader {
   std::uint64_t cost;         ///< the memory that holding and sorting the block takes
 };
 
+/// A block ends when its cost reaches this.
+inline constexpr std::size_t kBlockCost = std::size_t{64} << 10;
+
 /// In a cluster's count.
 inline constexpr std::uint8_t kUnsorted = 0x80;
 

@@ -1,5 +1,7 @@
 #include "shuffle/collector.h"
 
+#include <quern/error.h>
+
 #include <algorithm>
 #include <numeric>
 
@@ -33,7 +35,12 @@ void Collector::add(const Batch& batch) {
     return add_small(batch);
   for (const BatchEntry& entry : batch.entries) {
     const RecordView record = batch.record(entry);
-    if (entry.group_size + max_stored_size(record) < large) {
+    const std::size_t size = entry.group_size + max_stored_size(record);
+    if (size > rules_->largest_record) {
+      throw Error("a row and its keys take " + format_size(size) +
+                  ", which is over an eighth of the memory; raise --memory");
+    }
+    if (size < large) {
       add_small({batch.bytes, {&entry, 1}});
     } else {
       writer_.add(batch.group(entry), {&record, 1});

@@ -47,6 +47,8 @@ struct Rules {
   std::uint32_t partitions = 0;
   /// A run can be entered at this many evenly spaced partitions.
   std::uint32_t sections = 1;
+  /// A merge holds several records at once, so larger ones are refused.
+  std::size_t largest_record = SIZE_MAX;
   /// The memory that sorting takes for each record, and for each cluster of them.
   std::size_t record_cost = kByteSortCost;
 

@@ -12,7 +12,6 @@ namespace {
 /// A cut inside a cluster is a linear search, and a merge holds a block of every run.
 constexpr std::size_t kClusterRecords = 64;
 constexpr std::size_t kBlockSize = 24 * kKiB;
-constexpr std::size_t kBlockCost = 64 * kKiB;
 constexpr std::size_t kExtentSize = 192 * kKiB;
 
 }  // namespace

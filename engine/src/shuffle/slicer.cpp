@@ -49,10 +49,7 @@ std::vector<RunSpan> spans_of(std::span<const Run> runs, std::uint32_t first, st
 Slicer::Slicer(const Rules& rules, const RunStore& store, std::span<const RunSpan> spans,
                SliceSizes sizes)
     : rules_(&rules), store_(&store), sizes_(sizes) {
-  for (const RunSpan& span : spans) {
-    cursors_.push_back({span, {}});
-    standing_cost_ += span.run->largest_block_cost;
-  }
+  for (const RunSpan& span : spans) cursors_.push_back({span, {}});
 }
 
 std::vector<RunSpan> Slicer::rest() const {
@@ -70,9 +67,11 @@ bool Slicer::next(Slice& slice) {
   slice.starts_inside_group = std::exchange(inside_group_, false);
   fill_empty_windows();
   // With many runs, a slice must be larger to be worth a search in each.
-  for (std::uint64_t size = std::max(sizes_.usual, standing_cost_ / 2); slice.pieces.empty();
-       size *= 2) {
-    const Cursor* const limiting = load_up_to(standing_cost_ + size);
+  const std::uint64_t least =
+      std::max<std::uint64_t>(sizes_.usual, cursors_.size() * kBlockCost / 4);
+  const std::uint64_t left_over = loaded_cost_;
+  for (std::uint64_t size = least; slice.pieces.empty(); size *= 2) {
+    const Cursor* const limiting = load_up_to(left_over + size);
     if (limiting == nullptr) {
       for (Cursor& cursor : cursors_) cut(cursor, true, [](const Keyed&) { return true; }, slice);
       break;

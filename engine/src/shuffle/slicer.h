@@ -95,7 +95,6 @@ class Slicer final : public SliceSource {
   std::vector<Cursor> cursors_;
   std::vector<Cursor*> heap_;
   std::uint64_t loaded_cost_ = 0;
-  std::uint64_t standing_cost_ = 0;  // of the one block of each run that is always loaded
   bool inside_group_ = false;
 };
 

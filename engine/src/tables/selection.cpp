@@ -22,10 +22,7 @@ class TextOutbox final : public detail::Outbox {
 };
 
 void append_cell(std::string& row, std::string_view text, OutputFormat format) {
-  const auto is_special = [&](char byte) {
-    return byte == format.delimiter || byte == '"' || byte == '\n' || byte == '\r';
-  };
-  if (std::ranges::none_of(text, is_special)) {
+  if (!format.needs_quotes(text)) {
     row += text;
     return;
   }
