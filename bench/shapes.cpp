@@ -74,9 +74,10 @@ class Generator {
     for (std::uint64_t count = between(4, 14); count > 0; --count) {
       const std::uint64_t dice = between(0, 29);
       review += dice == 0 ? fmt::format(R"(""{}"")", word(3, 8)) : word(3, 8);
-      review += count == 1 ? "\"" : dice == 1 ? "\n" : dice < 6 ? ", " : " ";
+      const char* const gap = dice < 6 ? ", " : " ";
+      if (count > 1) review += dice == 1 ? "\n" : gap;
     }
-    cell(review);
+    cell(review + '"');
     end_row();
   }
 

@@ -46,9 +46,9 @@ struct Pair {
 /// Sums each key's values. A test changes it through the hooks.
 struct Sums {
   using Record = Pair;
-  std::function<void(quern::Setup&)> on_configure{};
-  std::function<void(std::int64_t)> on_map{};
-  std::function<void(std::string_view)> on_reduce{};
+  std::function<void(quern::Setup&)> on_configure;
+  std::function<void(std::int64_t)> on_map;
+  std::function<void(std::string_view)> on_reduce;
 
   void configure(quern::Setup& setup) const {
     if (on_configure) on_configure(setup);
@@ -153,10 +153,10 @@ TEST(Engine, KeepsInputOrderInAMapOnlyJob) {
 /// Hadoop's idiom for a global top three: each task keeps its own, and writes it when it cleans up.
 struct GlobalTop {
   using Record = Pair;
-  std::set<std::int64_t, std::greater<>> best{};
+  std::set<std::int64_t, std::greater<>> best;
   bool ready = false;
-  std::thread::id thread{};
-  std::string last_key{};
+  std::thread::id thread;
+  std::string last_key;
 
   void keep(std::int64_t value) {
     best.insert(value);

@@ -120,8 +120,8 @@ Groups model(const std::vector<Item>& items, Limit limit) {
 struct Case {
   explicit Case(Random& random, bool large) {
     const std::size_t rows = large ? 60'000 : random.pick<std::size_t>({0, 1, 30, 2000});
-    const std::size_t group_count = random.pick<std::size_t>({1, 3, 200, 1'000'000});
-    const std::size_t ranks = random.pick<std::size_t>({2, 1000, std::size_t{1} << 60});
+    const auto group_count = random.pick<std::size_t>({1, 3, 200, 1'000'000});
+    const auto ranks = random.pick<std::size_t>({2, 1000, std::size_t{1} << 60});
     const std::string prefix = random.pick({"", "a-long-prefix-that-all-the-groups-share"});
     for (std::size_t row = 0; row < rows; ++row) {
       Random name(random.below(group_count));

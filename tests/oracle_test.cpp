@@ -104,7 +104,7 @@ TEST_P(Oracle, TopAgreesWithSqlite) {
     const Both groups = any_groups();
     const Both keys = any_keys();
     const Both filter = any_filter();
-    const std::size_t count = random_.pick<std::size_t>({1, 2, 9});
+    const auto count = random_.pick<std::size_t>({1, 2, 9});
     expect_as_sql(
         fmt::format("top t.csv --group {} --by {} -n {} {} {}", groups.ours, keys.ours, count,
                     filter.ours, ties ? "--with-ties" : ""),

@@ -37,7 +37,8 @@ void connect(Console& console, const Arguments& arguments, Destination& destinat
   if (destination.kind != Destination::Kind::standard_output) return;
   // Output that may reach the same terminal, even through a pipe, must not run into the bar.
   const auto out = std::make_shared<os::File>(os::File::standard_output());
-  if (os::inspect("/dev/stdout").value().kind == os::FileInfo::Kind::regular) return;
+  const std::optional<os::FileInfo> info = os::inspect("/dev/stdout");
+  if (info && info->kind == os::FileInfo::Kind::regular) return;
   destination = Destination::callback([&console, out](std::string_view text) {
     console.retire_bar();
     out->write(text);
@@ -53,6 +54,7 @@ void run_job(const Invocation& invocation, Console& console) {
   connect(console, arguments, destination, settings);
 
   std::vector<Input> inputs;
+  inputs.reserve(invocation.inputs.size());
   for (const std::string& path : invocation.inputs) inputs.push_back(Input::path(path));
   if (inputs.empty()) inputs.push_back(Input::path("-"));
 

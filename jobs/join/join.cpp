@@ -30,8 +30,8 @@ struct ShuffleJoin {
   using Record = Half;
 
   JoinOptions options;
-  JoinLayout layout{};
-  quern::Spool right_rows{};
+  JoinLayout layout;
+  quern::Spool right_rows;
 
   void configure(quern::Setup& setup) {
     layout = {setup, options.on, options.select};
@@ -65,8 +65,8 @@ struct ShuffleJoin {
 
 struct LookupJoin {
   JoinOptions options;
-  JoinLayout layout{};
-  std::shared_ptr<const LookupTable> right_rows{};
+  JoinLayout layout;
+  std::shared_ptr<const LookupTable> right_rows;
 
   void configure(quern::Setup& setup) {
     layout = {setup, options.on, options.select};

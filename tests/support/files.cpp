@@ -48,9 +48,10 @@ Scratch::~Scratch() {
 }
 
 std::string Scratch::write(std::string_view name, std::string_view contents) {
-  fs::create_directories(fs::path(path(name)).parent_path());
-  std::ofstream(path(name), std::ios::binary) << contents;
-  return path(name);
+  const fs::path file = root_ / "work" / name;
+  fs::create_directories(file.parent_path());
+  std::ofstream(file, std::ios::binary) << contents;
+  return file;
 }
 
 Finished Scratch::shell(std::string_view script) {

@@ -29,7 +29,7 @@ std::size_t edit_distance(std::string_view from, std::string_view to) {
 
 std::string did_you_mean(std::string_view word, std::span<const std::string> names) {
   constexpr std::size_t kLongestWord = 64;
-  std::size_t best = word.size() > 3 ? 3 : word.size() > 2 ? 2 : 0;
+  std::size_t best = std::min<std::size_t>(word.size() / 2 + 1, 3);
   std::string suggestion;
   for (const std::string& name : names) {
     if (word.size() > kLongestWord || name.size() > kLongestWord) continue;

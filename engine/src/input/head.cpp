@@ -72,6 +72,12 @@ std::optional<char> Head::declared_delimiter() const {
   return line.back();
 }
 
+std::size_t Head::last_byte_of_line_end(std::size_t first) {
+  const bool is_pair =
+      text_[first] == '\r' && (first + 1 < text_.size() || read_more()) && text_[first + 1] == '\n';
+  return is_pair ? first + 1 : first;
+}
+
 /// A quote may open after any of the candidates, so that none counts what another one quotes.
 void Head::read_rows(std::string_view candidates, const ReadRules& rules) {
   std::array<std::uint8_t, 256> bit_of{};
@@ -104,13 +110,13 @@ void Head::read_rows(std::string_view candidates, const ReadRules& rules) {
     if (state != CellState::start) {
       has_text = true;
     } else if (is_line_end(byte)) {
-      if (byte == '\r' && (at + 1 < text_.size() || read_more()) && text_[at + 1] == '\n') ++at;
+      at = last_byte_of_line_end(at);
       end_row(at + 1);
     } else {
       seen |= bit;
     }
   }
-  const auto* const best = std::max_element(rows_split.begin(), rows_split.end());
+  const auto* const best = std::ranges::max_element(rows_split);
   delimiter_ = *best > 0 ? candidates[static_cast<std::size_t>(best - rows_split.begin())]
                          : candidates.back();
 }

@@ -46,6 +46,7 @@ class Head {
   void drop(std::size_t size);
   void skip_lines(std::uint64_t count);
   [[nodiscard]] std::optional<char> declared_delimiter() const;
+  std::size_t last_byte_of_line_end(std::size_t first);
   void read_rows(std::string_view candidates, const ReadRules& rules);
 
   Source* source_;

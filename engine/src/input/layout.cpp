@@ -140,6 +140,7 @@ class Surveyor {
   void take_header(HeadRows& first) {
     if (!options_->header.value_or(shape_->header || shape_->is_header)) return;
     std::vector<std::string> cells;
+    cells.reserve(first.size());
     for (std::size_t column = 0; column < first.size(); ++column) {
       cells.emplace_back(trim_spaces(first.text(column)));
     }

@@ -23,8 +23,8 @@ class RecordReader final : private detail::RowBatch {
                const Cancellation& cancellation)
       : rules_(&rules), mapper_(&mapper), bad_rows_(bad_rows), cancellation_(&cancellation) {}
 
-  /// Scans `split` and takes its turn in `relay`. The caller passes the turn on.
-  void prepare(const Split& split, Relay& relay);
+  /// Scans `next` and takes its turn in `relay`. The caller passes the turn on.
+  void prepare(const Split& next, Relay& relay);
   /// The size of the row that began in earlier splits. No other row is longer than a split.
   [[nodiscard]] std::size_t first_row_size() const { return handover_.first_row.size(); }
   /// Maps the rows that end in the prepared split.

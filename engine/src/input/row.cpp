@@ -24,8 +24,8 @@ RowContext::RowContext(const Table& of)
       quoting(of.quoting),
       plain_numbers(std::ranges::none_of(of.missing, has_digit)) {
   for (const DecimalMark mark : of.marks) {
-    const bool point = mark == DecimalMark::point || delimiter != ';';
-    marks.push_back(mark == DecimalMark::comma ? ',' : point ? '.' : kNoMark);
+    const int point = mark == DecimalMark::point || delimiter != ';' ? '.' : kNoMark;
+    marks.push_back(mark == DecimalMark::comma ? ',' : point);
   }
   while (marks.size() > 1 && marks.back() == marks[marks.size() - 2]) marks.pop_back();
   last_mark = marks.size() - 1;

@@ -48,7 +48,8 @@ Target::Target(const Destination& destination) : destination_(&destination) {
   if (destination.kind == Kind::standard_output) stream_ = os::File::standard_output();
   if (destination.kind == Kind::file) file_.emplace(destination.path);
   if (destination.kind == Kind::directory)
-    directory_.emplace(destination.path, check_directory(destination));
+    directory_ =
+        std::make_unique<os::StagedDirectory>(destination.path, check_directory(destination));
 }
 
 void Target::write(std::string_view text) {
@@ -69,7 +70,7 @@ void Target::write(std::string_view text) {
 
 os::File Target::create_part(std::uint32_t partition) {
   ++parts_;
-  os::File part = directory_.value().create(fmt::format("{}{:05}", kPartPrefix, partition));
+  os::File part = directory_->create(fmt::format("{}{:05}", kPartPrefix, partition));
   part.write(header_);
   return part;
 }

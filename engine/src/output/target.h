@@ -4,6 +4,7 @@
 
 #include <atomic>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -41,7 +42,7 @@ class Target {
   bool started_ = false;
   std::atomic<std::uint32_t> parts_ = 0;
   std::optional<os::StagedFile> file_;
-  std::optional<os::StagedDirectory> directory_;
+  std::unique_ptr<os::StagedDirectory> directory_;
   os::File stream_;
 };
 

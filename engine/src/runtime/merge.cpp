@@ -28,7 +28,7 @@ class SliceQueue final : public shuffle::SliceSource {
  public:
   struct Shared {
     shuffle::Slicer slicer;
-    std::mutex mutex{};
+    std::mutex mutex;
     std::uint64_t next_task = 0;
     bool unfit = false;  // a task failed while it had the lock
   };

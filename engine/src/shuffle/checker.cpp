@@ -77,7 +77,7 @@ void Checker::check_comparators(std::vector<Keyed>& records) const {
     if (job.sorts_before(one.record, one.record))
       report_comparator("a record sorts before itself; use <, not <=");
   }
-  std::stable_sort(records.begin(), records.end(), [&](const Keyed& left, const Keyed& right) {
+  std::ranges::stable_sort(records, [&](const Keyed& left, const Keyed& right) {
     return job.sorts_before(left.record, right.record);
   });
   const auto ranks = number_stretches(

@@ -175,7 +175,7 @@ class KeyTable {
   [[gnu::noinline]] void rehash(std::size_t count) {
     slots_.clear();
     slots_.resize(count);
-    std::fill(slots_.begin(), slots_.end(), 0);
+    std::ranges::fill(slots_, 0);
     const Slots slots{slots_.data(), count - 1};
     for (std::uint32_t id = 0; id < size(); ++id) {
       const Entry& entry = entries_[id];

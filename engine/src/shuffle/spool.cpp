@@ -57,7 +57,7 @@ void Spool::add(std::string_view text) {
   if (!held.empty() && held.size() + text.size() > memory_ / 3) {
     if (!overflow) overflow.emplace(temp_dir_);
     const detail::RecordView all{held.data(), 0, static_cast<std::uint32_t>(held.size())};
-    overflow->writer.add({held.data(), 0}, {&all, 1});
+    overflow->writer.add(held.view().substr(0, 0), {&all, 1});
     for (const shuffle::Extent& extent : overflow->writer.finish().extents)
       overflow->extents.push_back(extent);
     held.clear();

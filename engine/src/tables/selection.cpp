@@ -72,7 +72,7 @@ void Selection::open(const Table& table) {
     one_stretch_ &= cell.column.place() == cells_.front().column.place() + i;
     is_used[cell.column.place()] = true;
   }
-  if (const auto unused = std::find(is_used.begin(), is_used.end(), false);
+  if (const auto unused = std::ranges::find(is_used, false);
       whole_rows_ && unused != is_used.end()) {
     throw Error({table.file, table.first_line},
                 fmt::format("{}: the first input has no such column, so it would be lost; choose "

@@ -136,11 +136,12 @@ class TypedProgram final : public Program {
     static_assert(CombinesValue<J, Record>,
                   "A combiner is `void combine(Record& into, const Record& from) const`. It may "
                   "return a bool instead, which is false if it left `into` as it was.");
-    if constexpr (std::is_void_v<decltype(job_.combine(into, from))>) {
-      job_.combine(into, from);
+    const auto combine = [&] { return job_.combine(into, from); };
+    if constexpr (std::is_void_v<decltype(combine())>) {
+      combine();
       return true;
     } else {
-      return job_.combine(into, from);
+      return combine();
     }
   }
 

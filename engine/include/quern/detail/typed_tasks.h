@@ -10,8 +10,8 @@ namespace quern::detail {
 template <class J>
 class TypedMapper final : public Mapper {
  public:
-  TypedMapper(const J& job, Outbox& outbox, const RecordFormat& records, OutputFormat text)
-      : job_(job), outbox_(&outbox), out_(make_output(records, text)) {}
+  TypedMapper(J job, Outbox& outbox, const RecordFormat& records, OutputFormat text)
+      : job_(std::move(job)), outbox_(&outbox), out_(make_output(records, text)) {}
 
   void set_up() override {
     if constexpr (requires { &J::set_up_map; }) job_.set_up_map();
@@ -60,7 +60,7 @@ class TypedMapper final : public Mapper {
 template <class J>
 class TypedReducer final : public Reducer {
  public:
-  TypedReducer(const J& job, const RecordFormat& records) : job_(job), records_(records) {}
+  TypedReducer(J job, const RecordFormat& records) : job_(std::move(job)), records_(records) {}
 
   void set_up([[maybe_unused]] Output& out) override {
     if constexpr (NamesReduceSetUp<J>) job_.set_up_reduce(out);
