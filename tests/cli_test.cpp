@@ -101,8 +101,8 @@ TEST_F(Cli, ReplacesAnOutputKeepingItsModeAndLinks) {
             kSorted);
   EXPECT_EQ(out("mkfifo fifo; cat fifo & quern secondary-sort in -o fifo; wait; test -p fifo"),
             kSorted);
-  EXPECT_EQ(out("echo first; quern secondary-sort in -o /dev/stdout"),
-            fmt::format("first\n{}", kSorted));
+  EXPECT_EQ(out("echo first; quern secondary-sort in -o /dev/stdout; echo last"),
+            fmt::format("first\n{}last\n", kSorted));
 }
 
 TEST_F(Cli, ABadRowLeavesTheEarlierOutput) {
@@ -174,7 +174,10 @@ TEST_F(Cli, AWrongCommandLineHasStatusTwo) {
                                   "-o ''",
                                   "--encoding nonsense",
                                   "--course-order up",
-                                  "--simd x"}) {
+                                  "--simd x",
+                                  "--stats -",
+                                  "-o out.gz",
+                                  "-n 1 -n 2"}) {
     EXPECT_THAT(err(fmt::format("quern top-courses in {}", words), 2), StartsWith("quern: "));
   }
   EXPECT_THAT(err("quern top-courses --treads 2", 2), HasSubstr("did you mean --threads?"));

@@ -134,7 +134,8 @@ TEST(Delimiter, IsTheOneThatSplitsTheMostRows) {
 TEST(Titles, AreSkippedOnlyAboveAnEmptyRow) {
   EXPECT_EQ(table("Report,,\nMay,,\n,,\nk,v,w\na,1,2\n"), "k=[a]v=[1]w=[2]\n");
   EXPECT_EQ(table("k\n\na\nb\n"), "k=[a]\nk=[b]\n");
-  for (const std::string above : {"Report\n", "Report,,\n", "Made on,Monday\n\n"}) {
+  for (const std::string above :
+       {"Report\n", "Report,,\n", "Made on,Monday\n\n", "Made on,Monday,\n,,\n"}) {
     EXPECT_THAT(table(above + "k,v,w\na,1,2\n"), stops_at("in:1:", "--skip-rows")) << above;
   }
   EXPECT_EQ(table("A \"title\r\nby,me\r\nk,v,w\na,1,2\n", {.skip_rows = 2}), "k=[a]v=[1]w=[2]\n");

@@ -88,14 +88,17 @@ TEST(Keys, AreNumericWhenMostlyMissing) {
 }
 
 TEST(Keys, StopWhereTextOrderWouldBeWrong) {
-  for (const char* const value : {"$5", "12 kg", "€ 5", "95%", "5 €"}) {
+  for (const char* const value : {"$5", "12 kg", "€ 5", "95%", "5 €", "1 200", "1\u00a0200,5 €",
+                                  "1'200", "1,20,000", "CAD 12", "12 kilograms", "12 m2"}) {
     EXPECT_THAT(quern("sort --by v", fmt::format("v;w\n{};1\n", value)),
                 stops_with("unit or a currency", "v:text"))
         << value;
   }
   const std::map<std::string, std::string> formats{
-      {"31/01/2026", "%d/%m/%Y"}, {"1/31/2026 9:05", "%m/%d/%Y %H:%M"}, {"5 Jan 2026", "%d %b %Y"},
-      {"9:30", "%H:%M"},          {"Jan 5, 2026", "%b %d\\, %Y"},       {"2026-1-5", "%Y-%m-%d"}};
+      {"31/01/2026", "%d/%m/%Y"},     {"1/31/2026 9:05", "%m/%d/%Y %H:%M"},
+      {"5 Jan 2026", "%d %b %Y"},     {"9:30", "%H:%M"},
+      {"31/12/99", "%d/%m/%y"},       {"Mon Jan 5 2026", "%a %b %d %Y"},
+      {"Jan 5, 2026", "%b %d\\, %Y"}, {"2026-1-5", "%Y-%m-%d"}};
   for (const auto& [value, format] : formats) {
     EXPECT_THAT(quern("sort --by v", fmt::format("v;w\n{};1\n", value)),
                 stops_with("dates or times", "v:date=" + format + ","))
@@ -113,6 +116,21 @@ TEST(Keys, NoticeAnotherDateFormatPastTheHead) {
   for (int row = 0; row < 1000; ++row) rows += "2026-01-31\n";
   EXPECT_THAT(output_of(parse("sort --by d").job, rows + "01/02/2026\n"),
               stops_with("in:1002: d:", "d:text"));
+}
+
+TEST(Keys, TakeTheSpellingsOfAnIsoDateAsOne) {
+  const std::string rows = "d\n2026-06-01T09:00\n2026/01/01\n2026-06-01 10:00\n";
+  EXPECT_EQ(quern("sort --by d", rows), "d\n2026/01/01\n2026-06-01T09:00\n2026-06-01 10:00\n");
+  EXPECT_EQ(quern("aggregate --compute min:d --where d>=2026", rows), "min_d\n2026/01/01\n");
+  EXPECT_EQ(quern("top --where d>2026-06-01T09:30", rows), "d\n2026-06-01 10:00\n");
+  EXPECT_THAT(quern("top --where d>20260102", rows), stops_with("dates"));
+}
+
+TEST(Inputs, KeepTheValuesOfTheirNumbersUnderOneDecimalMark) {
+  EXPECT_EQ(quern("sort --by v", "k;v\nx;2,5\n", "k,v\ny,1.250\n"), "k;v\ny;1,250\nx;2,5\n");
+  EXPECT_EQ(quern("join --on id", "id;n\n1;x\n", "id;v\n1;1,5\n"), "id;n;v\n1;x;1,5\n");
+  EXPECT_EQ(quern("sort --by v", "k;v\nx;2\n", "k;v\ny;1,5\n"), "k;v\ny;1,5\nx;2\n");
+  EXPECT_EQ(quern("aggregate --compute sum:v", "k;v\n", "k;v\ny;1,5\n"), "sum_v\n1,5\n");
 }
 
 TEST(Keys, TakeADateFormat) {
@@ -142,6 +160,7 @@ TEST(Columns, ByNumberNeverLoseTheFirstRowOfAFileWithNoHeader) {
   const std::string rows = "ann,5\nbob,3\n";
   EXPECT_THAT(quern("top --by 2", rows), stops_with("--no-header", "--header"));
   EXPECT_THAT(quern("aggregate --group 1", rows), stops_with("--no-header"));
+  EXPECT_THAT(quern("sort --by 2:date=%d/%m/%Y", "ann,31/01/2026\n"), stops_with("--no-header"));
   EXPECT_EQ(quern("top --by 2 --no-header", rows), "ann,5\n");
   EXPECT_EQ(quern("top --by 2 --header", rows), "ann,5\nbob,3\n");
   EXPECT_EQ(quern("sort --by 1", "country,2020\nb,1\na,2\n"), "country,2020\na,2\nb,1\n");
@@ -193,6 +212,8 @@ TEST(Where, ComparesByValueOrAsAKey) {
   EXPECT_EQ(ids("t=a~b"), "id\n3\n");
   EXPECT_EQ(ids("t="), "id\n2\n");
   EXPECT_EQ(ids("v:text>7"), "id\n2\n3\n");
+  EXPECT_EQ(ids("t:text=\"\""), "id\n2\n");
+  EXPECT_THAT(quern("top --where v>1.000", "k;v\na;500\n"), stops_with("--decimal-comma"));
   EXPECT_THAT(ids("v>x"), stops_with("not a number"));
   EXPECT_THAT(ids("v"), stops_with("not a condition"));
   EXPECT_EQ(quern("top -n 9 --where d:date=%d.%m.%Y>=01.02.2026", "d\n31.01.2026\n01.02.2026\n"),

@@ -20,6 +20,13 @@ constexpr std::uint64_t kMaxThreads = 4096;
 std::string path_from(const Arguments& arguments, std::string_view name) {
   const std::optional<std::string> path = arguments.text(name);
   if (path == "") refuse(std::string(name) + ": the path is empty");
+  if (path == "-" && name != "--output")
+    refuse(std::string(name) + ": - is not a file; give /dev/stdout or /dev/stderr");
+  if (path && (path->ends_with(".gz") || path->ends_with(".zst"))) {
+    refuse(std::string(name) +
+           ": quern does not compress what it writes; choose another name, or pipe the output "
+           "through gzip or zstd");
+  }
   return path.value_or("");
 }
 

@@ -80,6 +80,12 @@ class JobParser {
       refuse(fmt::format("{} is not an option of {}; {}see quern {} --help", in_quotes(unknown),
                          command_->name, did_you_mean(unknown.substr(0, unknown.find('=')), names_),
                          command_->name));
+    } catch (const CLI::ArgumentMismatch& error) {
+      const std::string_view what = error.what();
+      refuse(
+          fmt::format("{} must be given once, with one value if it takes any (a list has commas); "
+                      "see quern {} --help",
+                      printable(what.substr(0, what.find_first_of(": "))), command_->name));
     } catch (const CLI::ParseError& error) {
       refuse(fmt::format("{}; see quern {} --help", printable(error.what()), command_->name));
     }

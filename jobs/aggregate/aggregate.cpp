@@ -20,8 +20,8 @@ struct Fact {
   quern::Key group;
   quern::Key detail;  ///< empty for totals; else the kind and source, and then the value
   std::int64_t count = 0;
-  quern::List<Summary> summaries;
   std::string_view first;
+  quern::List<Summary> summaries;
 
   static constexpr auto order = quern::group_by(&Fact::group).then_by(&Fact::detail);
 };
@@ -56,31 +56,42 @@ class Aggregate {
   void map(const quern::Row& row, quern::Emitter<Fact>& out) {
     if (!filter_.passes(row)) return;
     const quern::Key group = group_.of(row);
-    for (std::size_t index = 0; index < summaries_.size(); ++index) {
-      Sources::Numbers& source = sources_.numbers[index];
-      const auto number = source.key ? source.key->number(row) : row.number(source.column.place());
-      const bool is_summarised = number && summaries_[index].set(*number, source.usual_exponent);
-      if (!is_summarised) summaries_[index].count = 0;
-      if (number && !is_summarised) emit_number(Detail::long_number, index, group, *number, out);
-      if (number && source.needs_each_value)
-        emit_number(Detail::ranked_value, index, group, *number, out);
+    quern::List<Summary> summaries(summaries_);
+    std::size_t index = 0;
+    for (Sources::Numbers& source : sources_.numbers) {
+      // The usual number takes a path with no Decimal to keep in memory.
+      std::int64_t mantissa = 0;
+      int exponent = 0;
+      if (!source.needs_each_value && row.short_number(source.column.place(), mantissa, exponent))
+          [[likely]] {
+        summaries.set(index, Summary::of(mantissa, exponent, source.usual_exponent));
+      } else {
+        take_number(row, index, group, out);
+      }
+      ++index;
     }
-    out.emit({group, {}, 1, quern::List<Summary>(summaries_)});
+    out.emit({group, {}, 1, {}, summaries});
     if (!sources_.firsts.empty() || !sources_.distincts.empty()) emit_texts(row, group, out);
   }
 
   /// With no groups there is always one row of results, as in SQL.
   void clean_up_map(quern::Emitter<Fact>& out) {
-    for (Summary& summary : summaries_) summary.count = 0;
-    if (group_.columns().empty()) out.emit({{}, {}, 0, quern::List<Summary>(summaries_)});
+    for (Summary& summary : summaries_) summary = {};
+    if (group_.columns().empty()) out.emit({.summaries = quern::List<Summary>(summaries_)});
   }
 
   static bool combine(Fact& into, const Fact& from) {
-    for (std::size_t i = 0; i < into.summaries.size(); ++i) {
+    // All or nothing: the first is tested as it is added, and the others before that.
+    for (std::size_t i = 1; i < into.summaries.size(); ++i) {
       if (!into.summaries[i].can_add(from.summaries[i])) return false;
     }
-    for (std::size_t i = 0; i < into.summaries.size(); ++i)
-      into.summaries.set(i, into.summaries[i].plus(from.summaries[i]));
+    for (std::size_t i = 0; i < into.summaries.size(); ++i) {
+      Summary summary = into.summaries[i];
+      const Summary more = from.summaries[i];
+      if (!summary.can_add(more)) return false;
+      summary.add(more);
+      into.summaries.set(i, summary);
+    }
     into.count += from.count;
     if (!from.first.empty()) into.first = std::min(into.first, from.first);
     return true;
@@ -105,17 +116,30 @@ class Aggregate {
         static_cast<std::int64_t>(source * kDetails + static_cast<std::size_t>(kind)));
   }
 
-  [[gnu::noinline]] void emit_number(Detail kind, std::size_t source, quern::Key group,
-                                     const quern::Decimal& number, quern::Emitter<Fact>& out) {
-    out.emit({group, start_detail(kind, source).add(number).key(), 1});
+  [[gnu::noinline]] void take_number(const quern::Row& row, std::size_t index,
+                                     const quern::Key& group, quern::Emitter<Fact>& out) {
+    Sources::Numbers& source = sources_.numbers[index];
+    const auto number = source.key ? source.key->number(row) : row.number(source.column.place());
+    summaries_[index] = {};
+    if (!number) return;
+    const auto emit = [&](Detail kind) {
+      out.emit({group, start_detail(kind, index).add(*number).key(), 1});
+    };
+    if (number->is_small()) {
+      summaries_[index] =
+          Summary::of(number->mantissa(), number->exponent(), source.usual_exponent);
+    } else {
+      emit(Detail::long_number);
+    }
+    if (source.needs_each_value) emit(Detail::ranked_value);
   }
 
-  [[gnu::noinline]] void emit_texts(const quern::Row& row, quern::Key group,
+  [[gnu::noinline]] void emit_texts(const quern::Row& row, const quern::Key& group,
                                     quern::Emitter<Fact>& out) {
     for (std::size_t source = 0; source < sources_.firsts.size(); ++source) {
       const quern::SortKey& key = sources_.firsts[source];
       if (!key.add_to(first_.clear(), row)) continue;
-      if (key.type() == quern::SortKey::Type::date) first_.add(row.text(key.column().place()));
+      first_.add(row.text(key.column().place()));
       out.emit({.group = group,
                 .detail = start_detail(Detail::first, source).key(),
                 .first = first_.key().bytes});

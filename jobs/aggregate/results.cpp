@@ -76,7 +76,7 @@ void Results::write(quern::Output& out) const {
       out.next_cell();
     } else {
       quern::KeyReader reader = quern::KeyReader::of_copy(first);
-      if (reader.at_number()) reader.number();  // a date
+      reader.skip();
       out.cell(reader.text());
     }
   }

@@ -73,7 +73,7 @@ struct LookupJoin {
     const auto rows = std::make_shared<LookupTable>();
     const auto keep = [&](const quern::Row& row) {
       quern::GroupKey& key = layout.key(kRight);
-      if (!key.has_empty_cell(row)) rows->add(key.of(row).bytes, layout.half_of(row), setup);
+      if (!key.has_empty_cell(row)) rows->add(key.bytes_of(row), layout.half_of(row), setup);
     };
     setup.read_side_table(kRight, [this](const quern::Table& table) { open(table); }, keep);
     right_rows = rows;
@@ -81,7 +81,7 @@ struct LookupJoin {
   void open(const quern::Table& table) { layout.open(table); }
 
   void map(const quern::Row& row, quern::Output& out) {
-    const LookupTable::Match* match = right_rows->find(layout.key(kLeft).of(row).bytes);
+    const LookupTable::Match* match = right_rows->find(layout.key(kLeft).bytes_of(row));
     if (match == nullptr && !options.keeps_unmatched) return;
     const std::string_view left = layout.half_of(row);
     if (match == nullptr) layout.write_unmatched(left, out);

@@ -48,7 +48,8 @@ class Emitter {
     using Codec = detail::RecordCodec<Record>;
     constexpr std::size_t kExtra = detail::kPartitionPrefixSize + 2 * detail::kMaxMagnitudeSize;
     detail::Outbox& outbox = *outbox_;
-    char* const group = outbox.room(Codec::max_size(record) + kExtra);
+    const detail::Outbox::Slot slot = outbox.room_for_record(Codec::max_size(record) + kExtra);
+    char* const group = slot.start;
     char* const key = Codec::put_group(group + prefix_size_, record, format_.group_flip);
     char* value = Codec::put_key(key, record);
     if (!Codec::kKeyIsWholeRecord && format_.positions) {
@@ -61,7 +62,7 @@ class Emitter {
       detail::put_partition(group, static_cast<std::size_t>(key - group), format_,
                             format_.own_partitioner ? partitioner_(Record(record)) : 0);
     }
-    outbox.add_record(group, key, value, end);
+    outbox.add_record(slot, key, value, end);
   }
 
   /// Adds to one of the job's own counters.

@@ -25,19 +25,23 @@ class GroupKey {
   /// Those without a prefix.
   [[nodiscard]] std::vector<Column> whole_columns() const;
 
-  /// Lasts until the next call.
+  /// For `emit`. Lasts until the next call, and no longer than `row`.
   [[nodiscard, gnu::always_inline]] Key of(const Row& row) {
     key_.clear();
+    std::string_view text;
     for (const Part& part : parts_) {
-      const std::string_view text = row.text(part.column.place());
+      if (!text.empty()) key_.add(text);
+      text = row.text(part.column.place());
       // Nothing above '9' starts a number.
-      if (part.prefix == 0 && !text.empty() && static_cast<unsigned char>(text.front()) > '9') {
-        key_.add(text);
-      } else {
-        add(part, text);
-      }
+      if (part.prefix > 0 || text.empty() || static_cast<unsigned char>(text.front()) <= '9')
+        text = begin_part(part, text);
     }
-    return key_.key();
+    return {key_.key().bytes, text};
+  }
+  /// The same key as bytes alone, to look it up by.
+  [[nodiscard]] std::string_view bytes_of(const Row& row) {
+    const std::string_view text = of(row).last_text;
+    return (text.empty() ? key_ : key_.add(text)).key().bytes;
   }
   [[nodiscard]] bool has_empty_cell(const Row& row) const;
 
@@ -52,7 +56,8 @@ class GroupKey {
     DecimalMark mark = DecimalMark::unknown;
   };
 
-  void add(const Part& part, std::string_view text);
+  /// Adds what goes before the text of a cell, and returns that text.
+  std::string_view begin_part(const Part& part, std::string_view text);
 
   std::vector<Part> parts_;
   KeyBuilder key_;

@@ -14,6 +14,9 @@ enum class Direction : std::uint8_t { ascending, descending };
 /// compare as the list does. It is a view of a `KeyBuilder`, or of the record that it came in.
 struct Key {
   std::string_view bytes;
+  /// If not empty, one more part of ascending text, which `emit` encodes straight from its cell.
+  /// A key that comes from a record has it among its `bytes`.
+  std::string_view last_text;
 };
 
 namespace detail {
@@ -94,6 +97,14 @@ class KeyReader {
     return {};
   }
 
+  void skip() {
+    if (at_number()) {
+      number();
+    } else {
+      text();
+    }
+  }
+
  private:
   [[nodiscard]] Part part() const { return static_cast<Part>(*at_); }
   template <class T>
@@ -112,9 +123,15 @@ Key take_key(const char*& from, Flip flip, Arena& scratch);
 
 template <>
 struct KeyCodec<Key> {
-  static std::size_t max_size(Key key) { return key.bytes.size() + 1; }
+  static std::size_t max_size(Key key) {
+    return key.bytes.size() + KeyCodec<std::string_view>::max_size(key.last_text) + 2;
+  }
   [[gnu::always_inline]] static char* put(char* to, Key key, Flip flip) {
-    char* end = copy_text(to, key.bytes);
+    char* end = key.bytes.empty() ? to : copy_text(to, key.bytes);
+    if (!key.last_text.empty()) {
+      *end = static_cast<char>(KeyPart::text);
+      end = KeyCodec<std::string_view>::put(end + 1, key.last_text, kAscending);
+    }
     *end++ = static_cast<char>(KeyPart::end);
     flip_padded(to, end, flip);
     return end;

@@ -24,9 +24,11 @@ class List {
 
   [[nodiscard]] std::size_t size() const { return size_; }
   [[nodiscard]] T operator[](std::size_t index) const {
-    return detail::load<T>(bytes_ + index * sizeof(T));
+    return detail::load_by_words<T>(bytes_ + index * sizeof(T));
   }
-  void set(std::size_t index, const T& value) { detail::store(bytes_ + index * sizeof(T), value); }
+  void set(std::size_t index, const T& value) {
+    detail::store_by_words(bytes_ + index * sizeof(T), value);
+  }
   [[nodiscard]] std::string_view bytes() const { return {bytes_, size_ * sizeof(T)}; }
 
  private:

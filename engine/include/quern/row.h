@@ -60,11 +60,18 @@ class Row {
     return unwrap(*context_, cell);
   }
 
+  /// The quick part of `number`: reads a plain number of up to 16 characters, or returns false.
+  [[nodiscard, gnu::always_inline]] bool short_number(std::size_t column, std::int64_t& mantissa,
+                                                      int& exponent) const {
+    return context_->plain_numbers &&
+           detail::read_short_number(text(column), context_->mark(column), mantissa, exponent);
+  }
+
   /// The cell's exact value, or nothing if it is missing (empty, `NA`, `null`…).
   [[nodiscard, gnu::always_inline]] std::optional<Decimal> number(std::size_t column) const {
     std::int64_t mantissa = 0;
     int exponent = 0;
-    if (read_quickly(column, mantissa, exponent)) [[likely]]
+    if (short_number(column, mantissa, exponent)) [[likely]]
       return Decimal(mantissa, exponent);
     return number_slowly(*this, column);
   }
@@ -73,7 +80,7 @@ class Row {
   [[nodiscard, gnu::always_inline]] std::int64_t integer(std::size_t column) const {
     std::int64_t mantissa = 0;
     int exponent = 0;
-    if (read_quickly(column, mantissa, exponent) && exponent == 0) [[likely]]
+    if (short_number(column, mantissa, exponent) && exponent == 0) [[likely]]
       return mantissa;
     return integer_slowly(*this, column);
   }
@@ -100,11 +107,6 @@ class Row {
  private:
   [[nodiscard]] std::uint32_t begin_of(std::size_t column) const {
     return column == 0 ? begin_ : ends_[column - 1] + 1;
-  }
-  [[gnu::always_inline]] bool read_quickly(std::size_t column, std::int64_t& mantissa,
-                                           int& exponent) const {
-    return context_->plain_numbers &&
-           detail::read_short_number(text(column), context_->mark(column), mantissa, exponent);
   }
 
   // The rare paths take a copy, so that the row in the hot loop can stay in registers.

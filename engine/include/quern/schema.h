@@ -36,7 +36,13 @@ class Column {
   /// Its header, or its number if there is none.
   [[nodiscard]] std::string name() const;
   /// The decimal mark to write its numbers with: its own, else that of the file's other columns.
-  [[nodiscard]] char mark() const;
+  [[nodiscard]] char mark() const { return likely_mark() == DecimalMark::comma ? ',' : '.'; }
+  [[nodiscard]] DecimalMark likely_mark() const {
+    return first_ ? first_->likely_mark(index_) : DecimalMark::unknown;
+  }
+  /// Reads a number that the user gave for it, with either mark. Throws if that could mean two
+  /// things.
+  [[nodiscard]] std::optional<Decimal> given_number(std::string_view text) const;
   /// The mark that the first file shows for it.
   [[nodiscard]] DecimalMark shown_mark() const {
     return first_ ? first_->mark(index_) : DecimalMark::unknown;

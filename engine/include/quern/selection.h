@@ -19,8 +19,9 @@ class Selection {
   /// A comma-separated list of columns or, without one, whole rows. Those stay as they came
   /// wherever their file is laid out as the first one is.
   Selection(const Schema& schema, const std::optional<std::string>& columns);
-  /// Part of a wider row. With `mark`, numbers that have another decimal mark get that one.
-  Selection(std::span<const Column> columns, OutputFormat format, std::optional<char> mark);
+  /// Part of a wider row. `mark`, if given, replaces the columns' own as the one to write numbers
+  /// with.
+  Selection(std::span<const Column> columns, OutputFormat format, std::optional<DecimalMark> mark);
 
   /// With its line end. Empty if the input has no header.
   [[nodiscard]] const std::string& header() const { return header_; }
@@ -34,8 +35,8 @@ class Selection {
  private:
   struct Cell {
     Column column;
-    char mark;
-    bool changes_mark = false;
+    DecimalMark wanted_mark;
+    DecimalMark old_mark = DecimalMark::unknown;  // set if this file has the other one
   };
 
   std::string_view compose(const Row& row);

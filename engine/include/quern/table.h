@@ -53,11 +53,15 @@ struct Table {
   std::string header;                                    ///< as it came, without its line end
   std::vector<std::string> names;                        ///< empty if there is no header
   std::vector<DecimalMark> marks{DecimalMark::unknown};  ///< the last also serves later columns
-  char usual_mark = '.';  ///< a comma if more columns show that than a point
+  DecimalMark usual_mark = DecimalMark::unknown;         ///< the one that most columns show
   std::vector<std::string> missing;
 
   [[nodiscard]] DecimalMark mark(std::size_t column) const {
     return marks[column < marks.size() ? column : marks.size() - 1];
+  }
+  /// The column's own mark, else the usual one.
+  [[nodiscard]] DecimalMark likely_mark(std::size_t column) const {
+    return mark(column) != DecimalMark::unknown ? mark(column) : usual_mark;
   }
   /// How messages call a column: by its name, or as `column 3`.
   [[nodiscard]] std::string label(std::size_t column) const;

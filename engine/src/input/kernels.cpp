@@ -74,7 +74,7 @@ Census classify(const char* text, std::span<Masks> masks, Dialect dialect) {
 template <std::size_t kRound, class Write>
 HWY_INLINE void for_each_bit(Bits bits, std::uint32_t* to, Write write) {
   do {
-    HWY_UNROLL(16)
+    HWY_UNROLL(20)
     for (std::size_t i = 0; i < kRound; ++i) {
       *to++ = write(bits);
       bits &= bits - 1;
@@ -95,18 +95,20 @@ HWY_INLINE void write_positions(Bits bits, std::uint32_t base, std::uint32_t* to
     positions = hn::Add(positions, hn::Set(tag, 16));
   }
 #else
-  for_each_bit<10>(bits, to, [base](Bits rest) HWY_ATTR {
+  const auto position = [base](Bits rest) HWY_ATTR {
     return base + static_cast<std::uint32_t>(std::countr_zero(rest));
-  });
+  };
+  count(bits) <= 8 ? for_each_bit<8>(bits, to, position) : for_each_bit<20>(bits, to, position);
 #endif
 }
 
-IndexSize index(const Masks* masks, std::uint32_t begin, std::uint32_t end,
+IndexSize index(const char* text, const Masks* masks, std::uint32_t begin, std::uint32_t end,
                 std::uint32_t* cell_ends, std::uint32_t* row_ends, bool short_rows) {
   std::uint32_t cells = 0;
   std::uint32_t rows = 0;
   Bits wanted = ~Bits{0} << begin % 64;
   for (std::uint32_t base = begin / 64 * 64; base < end; base += 64, wanted = ~Bits{0}) {
+    __builtin_prefetch(text + base);  // for the mapper
     if (end - base < 64) wanted &= (Bits{1} << (end - base)) - 1;
     const Bits line_ends = masks[base / 64].line_ends & wanted;
     const Bits separators = (masks[base / 64].delimiters & wanted) | line_ends;

@@ -36,8 +36,8 @@ struct Kernels {
   /// Fills one `Masks` for each 64 bytes.
   Census (*classify)(const char* text, std::span<Masks> masks, Dialect dialect);
   /// Lists where the cells between bytes `begin` and `end` end and, for each row, how many cells
-  /// precede its end. Writes up to 64 entries too many to each list.
-  IndexSize (*index)(const Masks* masks, std::uint32_t begin, std::uint32_t end,
+  /// precede its end. Writes up to 80 entries too many to each list.
+  IndexSize (*index)(const char* text, const Masks* masks, std::uint32_t begin, std::uint32_t end,
                      std::uint32_t* cell_ends, std::uint32_t* row_ends, bool short_rows);
   /// For each row of `context`, adds the cells from `first_column` on, if they are plain numbers.
   void (*sum_rows)(const detail::RowContext& context, std::size_t first_column,

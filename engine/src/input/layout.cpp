@@ -74,9 +74,10 @@ class Surveyor {
     }
     find_marks();
     const std::vector<DecimalMark>& marks = layout_.table.marks;
-    if (std::ranges::count(marks, DecimalMark::comma) >
-        std::ranges::count(marks, DecimalMark::point))
-      layout_.table.usual_mark = ',';
+    const auto points = std::ranges::count(marks, DecimalMark::point);
+    const auto commas = std::ranges::count(marks, DecimalMark::comma);
+    if (points + commas > 0)
+      layout_.table.usual_mark = commas > points ? DecimalMark::comma : DecimalMark::point;
     layout_.data_offset = head_->offset() + start_;
     layout_.data_line = line_at(start_);
     return std::move(layout_);
@@ -118,12 +119,12 @@ class Surveyor {
     if (cells > kMaxColumns) fail("the row has over 100,000 columns, which is the limit");
     // One unnamed column at the end happens in real headers. More than that is a padded title.
     const bool vouched_for = options_->header || options_->skip_rows;
-    const std::size_t plausible =
-        vouched_for ? cells : std::min(cells, filled > 1 ? filled + 1 : 1);
+    std::size_t plausible = vouched_for ? cells : std::min(cells, filled > 1 ? filled + 1 : 1);
     std::size_t width = std::max<std::size_t>(filled, 1);
     std::size_t later = 0;
     std::size_t wider = 0;
     for (; rows.next(); ++later) {
+      if (later == 0 && rows.follows_blank() && !vouched_for) plausible = filled;
       const std::size_t used = rows.filled();
       if (used <= cells) width = std::max(width, used);
       if (used > plausible) ++wider;
@@ -131,7 +132,8 @@ class Surveyor {
     if (wider >= 2 && 2 * wider > later) {
       fail(
           "this line has fewer cells than the rows below it, so it is not the start of the table; "
-          "give --skip-rows N for the lines above the table, or the delimiter with -d");
+          "give --skip-rows N for the lines above the table, or the delimiter with -d (for one "
+          "column with decimal commas, -d ';')");
     }
     layout_.table.least_width = width;
     layout_.table.width = cells;

@@ -151,11 +151,12 @@ void Scanner::hide_quoted() {
 }
 
 void Scanner::index(std::uint32_t begin, std::uint32_t last) {
-  const std::size_t most = last + 1 - begin + 64;
+  const std::size_t most = last + 1 - begin + 80;
   cell_ends_.reserve(most);
   row_ends_.reserve(most);
-  const IndexSize size = kernels_.index(masks_.data(), begin, last + 1, cell_ends_.data(),
-                                        row_ends_.data(), text_.size() < 36 * census_.line_ends);
+  const IndexSize size =
+      kernels_.index(text_.data(), masks_.data(), begin, last + 1, cell_ends_.data(),
+                     row_ends_.data(), text_.size() < 36 * census_.line_ends);
   cell_ends_.resize(size.cells);
   row_ends_.resize(size.rows);
 }

@@ -53,12 +53,6 @@ File with_large_pipe(File file) {
   return file;
 }
 
-File duplicate(int descriptor, const std::string& name) {
-  const int copy = ::fcntl(descriptor, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
-  if (copy < 0) throw_errno(name, "open it");
-  return with_large_pipe({copy, name});
-}
-
 }  // namespace
 
 void throw_errno(const std::string& name, std::string_view action) {
@@ -95,6 +89,12 @@ File File::open(const std::string& path, int flags, std::string name) {
 File File::open_input(const std::string& path) {
   // Without O_NONBLOCK, opening a FIFO waits for its writer, and nothing can cancel that.
   return with_large_pipe(open(path, O_RDONLY | O_NONBLOCK, path));
+}
+
+File File::duplicate(int descriptor, const std::string& name) {
+  const int copy = ::fcntl(descriptor, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+  if (copy < 0) throw_errno(name, "open it");
+  return with_large_pipe({copy, name});
 }
 
 File File::standard_input() { return duplicate(STDIN_FILENO, "(standard input)"); }

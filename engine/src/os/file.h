@@ -27,6 +27,7 @@ class File {
                                      unsigned mode = 0666);
   [[nodiscard]] static File open(const std::string& path, int flags, std::string name);
   [[nodiscard]] static File open_input(const std::string& path);
+  [[nodiscard]] static File duplicate(int descriptor, const std::string& name);
   [[nodiscard]] static File standard_input();
   [[nodiscard]] static File standard_output();
   /// A file in `directory` that has no name, and so goes when it is closed or the process dies.

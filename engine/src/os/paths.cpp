@@ -4,9 +4,11 @@
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <cerrno>
+#include <charconv>
 #include <cstdio>
 #include <memory>
 
@@ -46,7 +48,15 @@ std::vector<std::string> list_directory(const std::string& path) {
   return names;
 }
 
-std::optional<fs::path> follow_links(const std::string& path) {
+std::optional<int> descriptor_at(const fs::path& place) {
+  if (place.parent_path() != fmt::format("/proc/{}/fd", ::getpid())) return std::nullopt;
+  const std::string name = place.filename();
+  int descriptor = -1;
+  std::from_chars(name.data(), name.data() + name.size(), descriptor);
+  return descriptor;
+}
+
+fs::path follow_links(const std::string& path) {
   constexpr int kMaxLinks = 40;
   fs::path current = path;
   for (int links = 0; links < kMaxLinks; ++links) {
@@ -56,9 +66,9 @@ std::optional<fs::path> follow_links(const std::string& path) {
         fs::canonical(current.has_parent_path() ? current.parent_path() : ".", error);
     errno = error.value();
     if (error) throw_errno(path, "create it");
-    if (parent.native().starts_with("/proc/") && parent.filename() == "fd") return std::nullopt;
+
     const fs::path target = fs::read_symlink(current, error);
-    if (error) return parent / current.filename();
+    if (error || descriptor_at(parent / current.filename())) return parent / current.filename();
     current = parent / target;
   }
   errno = ELOOP;

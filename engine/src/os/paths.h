@@ -25,9 +25,10 @@ struct FileInfo {
 /// The names in a directory, in byte order.
 [[nodiscard]] std::vector<std::string> list_directory(const std::string& path);
 
-/// Where writing to `path` lands, after symbolic links, whether or not it exists yet. Returns
-/// nothing for a link to an open descriptor, such as `/dev/stdout`.
-[[nodiscard]] std::optional<std::filesystem::path> follow_links(const std::string& path);
+/// Where writing to `path` lands, after symbolic links, whether or not it exists yet.
+[[nodiscard]] std::filesystem::path follow_links(const std::string& path);
+/// The open descriptor of this process that such a place stands for, as that of `/dev/stdout` does.
+[[nodiscard]] std::optional<int> descriptor_at(const std::filesystem::path& place);
 
 /// Swaps two names in one step. Returns false if the file system can't, as NFS can't.
 [[nodiscard]] bool exchange_names(const std::filesystem::path& one,

@@ -15,7 +15,7 @@ namespace quern::os {
 StagedDirectory::StagedDirectory(const std::string& path, bool replaces)
     : name_(path),
       replaces_(replaces),
-      target_(follow_links(path).value_or(path)),
+      target_(follow_links(path)),
       hidden_(hidden_name_beside(target_)) {
   const std::optional<FileInfo> existing = inspect(path);
   if (::mkdir(hidden_.c_str(), 0777) != 0) throw_errno(name_, "create it");

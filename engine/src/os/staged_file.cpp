@@ -13,12 +13,16 @@ namespace quern::os {
 
 StagedFile::StagedFile(const std::string& path) {
   const std::optional<FileInfo> existing = inspect(path);
-  const std::optional<std::filesystem::path> target = follow_links(path);
-  if (!target || path.ends_with('/') || (existing && existing->kind != FileInfo::Kind::regular)) {
-    file_ = File::open(path, O_WRONLY | O_APPEND, path);
+  const std::filesystem::path target = follow_links(path);
+  if (const std::optional<int> descriptor = descriptor_at(target)) {
+    file_ = File::duplicate(*descriptor, path);  // opened anew, it would have a position of its own
     return;
   }
-  target_ = *target;
+  if (path.ends_with('/') || (existing && existing->kind != FileInfo::Kind::regular)) {
+    file_ = File::open(path, O_WRONLY, path);
+    return;
+  }
+  target_ = target;
   replaces_ = existing.has_value();
   if (replaces_ && ::access(path.c_str(), W_OK) != 0) throw_errno(path, "write it");
 

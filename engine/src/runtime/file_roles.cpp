@@ -28,10 +28,10 @@ void check_file_roles(const input::InputSet& inputs, const Destination& destinat
   std::set<std::filesystem::path> taken;
   const auto take = [&](const std::string& path) {
     const std::optional<os::FileInfo> file = os::inspect(path);
-    const std::optional<std::filesystem::path> place = os::follow_links(path);
-    if (!place || (file && file->kind == Kind::other)) return;
-    if (taken.contains(place->parent_path())) refuse(path, "this is inside the output directory");
-    if (!taken.insert(*place).second) refuse(path, "two outputs have this name");
+    const std::filesystem::path place = os::follow_links(path);
+    if (os::descriptor_at(place) || (file && file->kind == Kind::other)) return;
+    if (taken.contains(place.parent_path())) refuse(path, "this is inside the output directory");
+    if (!taken.insert(place).second) refuse(path, "two outputs have this name");
   };
 
   if (!destination.path.empty()) take(destination.path);

@@ -110,15 +110,15 @@ class MergedByGroup final : public PartitionOutput {
     }
 
     void add_piece(std::string_view text) {
-      char* const start = pieces_.room(fields_.size() + record_.size() + text.size() +
-                                       3 * detail::kMaxMagnitudeSize);
-      char* const key = detail::copy_text(start, fields_);
+      const Slot slot = pieces_.room_for_record(fields_.size() + record_.size() + text.size() +
+                                                3 * detail::kMaxMagnitudeSize);
+      char* const key = detail::copy_text(slot.start, fields_);
       char* const value =
           detail::put_magnitude(detail::put_magnitude(key, partition_, detail::kAscending),
                                 pieces_.records, detail::kAscending);
       char* const end = detail::store(detail::copy_text(detail::copy_text(value, record_), text),
                                       static_cast<std::uint32_t>(text.size()));
-      pieces_.add_record(start, key, value, end);
+      pieces_.add_record(slot, key, value, end);
       pieces_.flush_if_full();
       held_.clear();
     }

@@ -49,6 +49,8 @@ void Combiner::combine(const Batch& batch) {
       free_value = detail::copy_padded(free_value, from, entry.value_size);
     } else {
       __builtin_prefetch(values + value.offset, 1);
+      __builtin_prefetch(values + value.offset + value.size / 2, 1);
+      __builtin_prefetch(values + value.offset + value.size, 1);
       *step++ = {values + value.offset, from, value.size, entry.value_size, id};
     }
   };

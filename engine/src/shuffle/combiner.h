@@ -37,7 +37,7 @@ class Combiner {
   std::size_t allowance_;
   bool restless_;
 
-  KeyTable<Value> table_;
+  KeyTable<Value, 3> table_;
   Buffer<char> values_;
   Buffer<detail::CombineStep> steps_;
   Buffer<char> passed_bytes_;

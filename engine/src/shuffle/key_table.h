@@ -14,8 +14,9 @@
 namespace quern::shuffle {
 
 /// Numbers the distinct keys that one thread sees, from 0, and keeps a `Payload` for each.
-/// It looks keys up a batch at a time, so that their cache misses overlap.
-template <class Payload>
+/// It looks keys up a batch at a time, so that their cache misses overlap. Keys of up to `kWords`
+/// words are the quickest.
+template <class Payload, std::size_t kWords = 2>
 class KeyTable {
  public:
   static constexpr std::size_t kMaxKeys = std::size_t{1} << 23;
@@ -44,9 +45,10 @@ class KeyTable {
       const auto some = batch.entries.subspan(done, std::min(kStride, batch.entries.size() - done));
       make_room(some.size());
       const Slots slots{slots_.data(), slots_.size() - 1};
-      const auto probe_for = [&](const BatchEntry& entry) {
-        return make_probe(bytes + entry.offset, key_size(entry));
-      };
+      const auto fill_probe = [&](const BatchEntry& entry, Probe& probe)
+                                  __attribute__((always_inline)) {
+                                    make_probe(bytes + entry.offset, key_size(entry), probe);
+                                  };
       const auto find_one = [&](const BatchEntry& entry,
                                 const Probe& probe) __attribute__((always_inline)) {
         bool is_new = false;
@@ -55,17 +57,22 @@ class KeyTable {
         visit(entry, id, entries_[id].payload, is_new);
       };
       if (size() < kFitsCache) {
-        for (const BatchEntry& entry : some) find_one(entry, probe_for(entry));
+        for (const BatchEntry& entry : some) {
+          Probe probe{};
+          fill_probe(entry, probe);
+          find_one(entry, probe);
+        }
         continue;
       }
       std::array<Probe, kStride> probes;
       for (std::size_t i = 0; i < some.size(); ++i) {
-        probes[i] = probe_for(some[i]);
+        fill_probe(some[i], probes[i]);
         __builtin_prefetch(&slots.at(probes[i].hash));
       }
       for (std::size_t i = 0; i < some.size(); ++i) {
         const std::uint32_t id = likely_id(slots, probes[i].hash);
         __builtin_prefetch(entries_.data() + id);
+        if constexpr (64 % sizeof(Entry) != 0) __builtin_prefetch(entries_.data() + id + 1);
         prefetch(id);
       }
       for (std::size_t i = 0; i < some.size(); ++i) find_one(some[i], probes[i]);
@@ -73,7 +80,8 @@ class KeyTable {
   }
 
  private:
-  static constexpr std::size_t kInline = 16;
+  static constexpr std::size_t kInline = 8 * kWords;
+  using Words = std::array<std::uint64_t, kWords>;
   static constexpr std::size_t kStride = 64;
   static constexpr std::size_t kFitsCache = 4096;
   static constexpr std::size_t kSlotsPerKey = 3;
@@ -82,13 +90,12 @@ class KeyTable {
   /// A short key is held in `words`, padded with zeros. For a long one they hold its hash and its
   /// offset in `long_keys_`.
   struct Entry {
-    std::array<std::uint64_t, 2> words;
+    Words words;
     std::uint32_t size;
     Payload payload;
   };
   struct Probe {
-    std::uint64_t low;
-    std::uint64_t high;
+    Words words;
     std::uint64_t hash;
   };
   /// A slot is 0, or eight bits of the hash, never all zero, above an id.
@@ -102,24 +109,38 @@ class KeyTable {
     return static_cast<std::uint32_t>(hash >> 56 | 1) << 24;
   }
 
-  [[nodiscard]] std::uint64_t mix(std::uint64_t low, std::uint64_t high) const {
-    const __uint128_t product = __uint128_t{low ^ seed_[0]} * (high ^ seed_[1]);
-    const std::uint64_t folded =
-        static_cast<std::uint64_t>(product) ^ static_cast<std::uint64_t>(product >> 64);
-    return std::rotl(folded * 0x9e3779b97f4a7c15, 28);
+  [[nodiscard]] std::uint64_t mix(const Words& words) const {
+    std::uint64_t hash = words[0] ^ seed_[0];
+    for (std::size_t i = 1; i < kWords; ++i) {
+      const __uint128_t product = __uint128_t{hash} * (words[i] ^ seed_[1]);
+      hash = static_cast<std::uint64_t>(product) ^ static_cast<std::uint64_t>(product >> 64);
+    }
+    return kWords > 2 ? hash : std::rotl(hash * 0x9e3779b97f4a7c15, 28);
   }
 
-  [[nodiscard, gnu::always_inline]] Probe make_probe(const char* key, std::size_t size) const {
-    static constexpr std::array<std::int64_t, 4> kOnesThenZeros{-1, -1, 0, 0};
+  [[gnu::always_inline]] void make_probe(const char* key, std::size_t size, Probe& probe) const {
+    static constexpr std::array<std::int64_t, 8> kOnesThenZeros{-1, -1, -1, -1};
     if (size > kInline) {
-      const std::uint64_t hash = hash_bytes({key, size}, seed_[0]);
-      return {hash, 0, hash};
+      probe.words[0] = probe.hash = hash_long(key, size);
+      return;
     }
-    const char* const mask = reinterpret_cast<const char*>(kOnesThenZeros.data()) + kInline - size;
-    const std::uint64_t low = detail::load<std::uint64_t>(key) & detail::load<std::uint64_t>(mask);
-    const std::uint64_t high =
-        detail::load<std::uint64_t>(key + 8) & detail::load<std::uint64_t>(mask + 8);
-    return {low, high, mix(low, high)};
+    const char* const mask = reinterpret_cast<const char*>(&kOnesThenZeros[4]) - size;
+    for (std::size_t i = 0; i < kWords; ++i) {
+      probe.words[i] = detail::load_by_words<std::uint64_t>(key + 8 * i) &
+                       detail::load<std::uint64_t>(mask + 8 * i);
+    }
+    probe.hash = mix(probe.words);
+  }
+  [[nodiscard, gnu::noinline]] std::uint64_t hash_long(const char* key, std::size_t size) const {
+    return hash_bytes({key, size}, seed_[0]);
+  }
+
+  [[gnu::always_inline]] bool holds(const Entry& entry, const Probe& probe,
+                                    std::string_view key) const {
+    std::uint64_t difference = (entry.size ^ key.size()) | (entry.words[0] ^ probe.words[0]);
+    if (key.size() > kInline) return difference == 0 && key_of(entry) == key;
+    for (std::size_t i = 1; i < kWords; ++i) difference |= entry.words[i] ^ probe.words[i];
+    return difference == 0;
   }
 
   [[nodiscard]] std::string_view key_of(const Entry& entry) const {
@@ -140,34 +161,31 @@ class KeyTable {
     for (std::uint64_t at = probe.hash;; ++at) {
       const std::uint32_t id = slots.at(at) ^ tag;
       if (id <= kIdMask) [[likely]] {
-        const Entry& entry = entries_[id];
-        if (entry.words[0] == probe.low && entry.size == key.size() &&
-            (key.size() <= kInline ? entry.words[1] == probe.high : key_of(entry) == key))
-            [[likely]] {
+        if (holds(entries_[id], probe, key)) [[likely]]
           return id;
-        }
       } else if (id == tag) {
         is_new = true;
         slots.at(at) = tag | static_cast<std::uint32_t>(size());
-        return insert(probe.low, probe.high, key);
+        return insert(key);
       }
     }
   }
 
-  [[gnu::noinline]] std::uint32_t insert(std::uint64_t low, std::uint64_t high,
-                                         std::string_view key) {
+  [[gnu::noinline]] std::uint32_t insert(std::string_view key) {
+    Probe probe{};
+    make_probe(key.data(), key.size(), probe);
     if (key.size() > kInline) {
-      high = long_keys_.size();
+      probe.words[1] = long_keys_.size();
       long_keys_.append(key);
     }
-    entries_.push_back({{low, high}, static_cast<std::uint32_t>(key.size()), {}});
+    entries_.push_back({probe.words, static_cast<std::uint32_t>(key.size()), {}});
     return static_cast<std::uint32_t>(size() - 1);
   }
 
   /// A small table is kept sparser, since a collision costs a mispredicted branch.
   void make_room(std::size_t more) {
     const std::size_t keys = size() + more;
-    const std::size_t wanted = std::max(keys * kSlotsPerKey, std::min(keys, kFitsCache) * 12);
+    const std::size_t wanted = std::max(keys * kSlotsPerKey, std::min(keys, kFitsCache) * 6);
     if (wanted > slots_.size()) [[unlikely]]
       rehash(std::bit_ceil(wanted));
   }
@@ -179,8 +197,7 @@ class KeyTable {
     const Slots slots{slots_.data(), count - 1};
     for (std::uint32_t id = 0; id < size(); ++id) {
       const Entry& entry = entries_[id];
-      const std::uint64_t hash =
-          entry.size > kInline ? entry.words[0] : mix(entry.words[0], entry.words[1]);
+      const std::uint64_t hash = entry.size > kInline ? entry.words[0] : mix(entry.words);
       std::uint64_t at = hash;
       while (slots.at(at) != 0) ++at;
       slots.at(at) = tag_of(hash) | id;

@@ -57,17 +57,24 @@ Filter::Condition Filter::parse(const Schema& schema, std::string_view text) {
   condition.if_greater = differs || operation.starts_with('>');
   condition.value = without_quotes(trim_spaces(text.substr(at + operation.size())));
 
-  if (condition.if_less == condition.if_greater && split_list(name, ':').size() == 1) {
+  const bool asks_if_equal = condition.if_less == condition.if_greater;
+  if (asks_if_equal && split_list(name, ':').size() == 1) {
     condition.column = schema.find(name);
-    if (!is_missing(condition.value, schema.table().missing)) {
-      condition.number = tables::parse_given_number(condition.value, condition.column.mark());
-    }
+    if (!is_missing(condition.value, schema.table().missing))
+      condition.number = condition.column.given_number(condition.value);
     return condition;
   }
-  SortKey& key = condition.key.emplace(schema, name, Direction::ascending);
+  SortKey key(schema, name, Direction::ascending);
+  condition.column = key.column();
+  if (asks_if_equal && key.type() == SortKey::Type::text) return condition;
   key.set_direction(Direction::ascending);
+  condition.key = key;
+  // A year alone is a fine bound for ISO dates, but any other text is a mistake.
+  const bool is_year = condition.value.size() == 4 && input::is_number(condition.value);
+  const bool fits =
+      key.type() != SortKey::Type::iso_time || is_year || tables::is_iso_time(condition.value);
   KeyBuilder value;
-  if (!key.add_to(value, condition.value) && !schema.empty()) {
+  if (!(fits && key.add_to(value, condition.value)) && !schema.empty()) {
     throw Error(fmt::format("{}: {} is not {}; fix it, or compare as text with {}:text",
                             in_quotes(text), in_quotes(condition.value),
                             key.type() == SortKey::Type::number

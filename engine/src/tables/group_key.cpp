@@ -63,11 +63,11 @@ bool GroupKey::has_empty_cell(const Row& row) const {
       parts_, [&](const Part& part) { return row.text(part.column.place()).empty(); });
 }
 
-void GroupKey::add(const Part& part, std::string_view text) {
+std::string_view GroupKey::begin_part(const Part& part, std::string_view text) {
   if (part.prefix > 0) text = first_characters(text, part.prefix);
   if (text.empty()) {
     key_.add_last();
-    return;
+    return text;
   }
   std::int64_t mantissa = 0;
   int exponent = 0;
@@ -77,7 +77,7 @@ void GroupKey::add(const Part& part, std::string_view text) {
   } else if (const std::optional<Decimal> number = input::plain_number(text, part.mark)) {
     key_.add(*number);
   }
-  key_.add(text);
+  return text;
 }
 
 void GroupKey::write(Key key, Output& out) const {

@@ -98,17 +98,28 @@ std::string Column::name() const {
   return first_ && !first_->names.empty() ? first_->names[index_] : std::to_string(index_ + 1);
 }
 
-char Column::mark() const {
-  if (shown_mark() != DecimalMark::unknown) return shown_mark() == DecimalMark::comma ? ',' : '.';
-  return first_ ? first_->usual_mark : '.';
+std::optional<Decimal> Column::given_number(std::string_view text) const {
+  const std::optional<Decimal> by_point = input::plain_number(text, DecimalMark::point);
+  const std::optional<Decimal> by_comma = input::plain_number(text, DecimalMark::comma);
+  if (!by_point || !by_comma) return by_point ? by_point : by_comma;
+  if (first_ && likely_mark() == DecimalMark::unknown) {
+    const auto problem = input::parse_number(text, DecimalMark::unknown, first_->delimiter).problem;
+    if (problem != input::ParsedNumber::Problem::none)
+      throw Error(in_quotes(text) + " " + input::explain(problem, DecimalMark::unknown));
+  }
+  return mark() == ',' ? by_comma : by_point;
 }
 
 Schema::Schema(Setup& setup, std::optional<std::size_t> input)
     : header_is_certain_(setup.reading().header.has_value()) {
   setup.table.header = true;
   heads_ = setup.heads(input);
-  first_ = std::make_shared<Table>(heads_.empty() ? Table{.quoting = setup.reading().quoting}
-                                                  : heads_.front().table);
+  Table first = heads_.empty() ? Table{.quoting = setup.reading().quoting} : heads_.front().table;
+  for (const TableHead& head : heads_) {
+    if (first.usual_mark == DecimalMark::unknown && head.table.delimiter == first.delimiter)
+      first.usual_mark = head.table.usual_mark;
+  }
+  first_ = std::make_shared<Table>(std::move(first));
 }
 
 Schema::Schema(Table table) : first_(std::make_shared<Table>(std::move(table))) {}
@@ -134,7 +145,8 @@ void Schema::refuse_data_as_header(std::size_t column) const {
     const bool is_number = input::is_number(name);
     const bool may_be_heading =
         !is_number || (count_in(name) >= 1900 && count_in(name) <= 2100);  // a year
-    if (each == column ? is_number || tables::is_iso_time(name) : !may_be_heading) {
+    if (each == column ? is_number || tables::is_iso_time(name) || tables::is_other_time(name)
+                       : !may_be_heading) {
       throw Error(
           {first_->file, first_->first_line},
           fmt::format(

@@ -31,6 +31,15 @@ void append_cell(std::string& row, std::string_view text, OutputFormat format) {
   outbox.flush();
 }
 
+/// The column's mark, if the output needs the other one.
+DecimalMark mark_to_replace(const Table& table, std::size_t column, DecimalMark wanted,
+                            char delimiter) {
+  if (wanted == DecimalMark::unknown && table.delimiter == delimiter) return DecimalMark::unknown;
+  DecimalMark own = table.likely_mark(column);
+  if (own == DecimalMark::unknown && table.delimiter != ';') own = DecimalMark::point;
+  return (own == DecimalMark::comma) == (wanted == DecimalMark::comma) ? DecimalMark::unknown : own;
+}
+
 }  // namespace
 
 std::string format_row(std::span<const std::string> cells, OutputFormat format) {
@@ -42,9 +51,11 @@ std::string format_row(std::span<const std::string> cells, OutputFormat format) 
   return row + '\n';
 }
 
-Selection::Selection(std::span<const Column> columns, OutputFormat format, std::optional<char> mark)
+Selection::Selection(std::span<const Column> columns, OutputFormat format,
+                     std::optional<DecimalMark> mark)
     : format_(format) {
-  for (const Column& column : columns) cells_.push_back({column, mark.value_or(column.mark())});
+  for (const Column& column : columns)
+    cells_.push_back({column, mark.value_or(column.likely_mark())});
 }
 
 Selection::Selection(const Schema& schema, const std::optional<std::string>& columns)
@@ -65,10 +76,9 @@ void Selection::open(const Table& table) {
   for (std::size_t i = 0; i < cells_.size(); ++i) {
     Cell& cell = cells_[i];
     cell.column.open(table);
-    const DecimalMark mark = table.mark(cell.column.place());
-    cell.changes_mark =
-        mark != DecimalMark::unknown && (mark == DecimalMark::comma) != (cell.mark == ',');
-    copies_cells_ &= !cell.changes_mark;
+    cell.old_mark =
+        mark_to_replace(table, cell.column.place(), cell.wanted_mark, format_.delimiter);
+    copies_cells_ &= cell.old_mark == DecimalMark::unknown;
     one_stretch_ &= cell.column.place() == cells_.front().column.place() + i;
     is_used[cell.column.place()] = true;
   }
@@ -102,7 +112,7 @@ std::string_view Selection::compose(const Row& row) {
     text = text_;
   }
   // A reader would skip an empty line.
-  return text.empty() && stands_alone_ && format_.quoting ? "\"\"" : text;
+  return trim_spaces(text).empty() && stands_alone_ && format_.quoting ? "\"\"" : text;
 }
 
 void Selection::compose_cell(const Cell& cell, const Row& row) {
@@ -110,11 +120,12 @@ void Selection::compose_cell(const Cell& cell, const Row& row) {
   const bool quoted = row.table().quoting && trim_spaces(row.raw(place)).starts_with('"');
   std::string_view text = quoted ? row.text(place) : row.raw(place);
   std::string changed;
-  if (cell.changes_mark && input::plain_number(text, row.table().mark(place))) {
-    const char old_mark = cell.mark == ',' ? '.' : ',';
+  if (cell.old_mark != DecimalMark::unknown && input::plain_number(text, cell.old_mark)) {
+    const auto [from, to] =
+        cell.old_mark == DecimalMark::comma ? std::pair(',', '.') : std::pair('.', ',');
     changed = text;
-    std::erase(changed, cell.mark);  // it grouped thousands
-    std::ranges::replace(changed, old_mark, cell.mark);
+    std::erase(changed, to);  // it grouped thousands
+    std::ranges::replace(changed, from, to);
     text = changed;
   }
   if (!format_.quoting && text.find(format_.delimiter) != std::string_view::npos) {

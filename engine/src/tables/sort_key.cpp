@@ -82,7 +82,7 @@ void SortKey::infer_type(const Schema& schema) {
     const std::optional<std::string> format = tables::guess_date_format(times);
     refuse(*odd, "are dates or times",
            fmt::format("give their format, as in {}:date={}", given_name_,
-                       escape_commas(format.value_or("%d/%m/%Y"))));
+                       escape_commas(format.value_or("FORMAT (see man strptime)"))));
   }
   if (2 * amounts.size() > texts && !tables::are_codes(amounts)) {
     refuse(amounts.front(), "have a unit or a currency",
@@ -98,13 +98,12 @@ bool SortKey::add_to(KeyBuilder& key, const Row& row) const {
     return value.has_value();
   }
   const std::string_view text = row.text(place);
-  const bool is_plain =
-      type_ == Type::text || (type_ == Type::iso_time && tables::is_iso_time(text));
-  if (is_plain ? text.empty() : is_missing(text, row.table().missing)) {
+  if (type_ == Type::text ? text.empty()
+                          : !tables::is_iso_time(text) && is_missing(text, row.table().missing)) {
     key.add_last();
     return false;
   }
-  if (is_plain) {
+  if (type_ == Type::text) {
     key.add(text, direction_);
   } else if (!add_to(key, text)) {
     row.reject(place, type_ == Type::date
@@ -119,10 +118,15 @@ bool SortKey::add_to(KeyBuilder& key, const Row& row) const {
 }
 
 bool SortKey::add_to(KeyBuilder& key, std::string_view value) const {
+  if (type_ == Type::iso_time && tables::is_iso_time(value)) {
+    std::string scratch;
+    key.add(tables::respell_iso_time(value, scratch), direction_);
+    return true;
+  }
   if (type_ == Type::iso_time && tables::is_other_time(value)) return false;
   std::optional<Decimal> number;
   if (type_ == Type::number) {
-    number = tables::parse_given_number(value, column_.mark());
+    number = column_.given_number(value);
   } else if (type_ == Type::date) {
     number = tables::parse_date(value, date_format_);
   } else {

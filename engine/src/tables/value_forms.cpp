@@ -16,10 +16,11 @@ namespace {
 constexpr std::string_view kDigits = "0123456789";
 constexpr std::size_t kLongestDate = 127;
 
-constexpr std::array kDates{"%d/%m/%Y", "%m/%d/%Y",     "%d.%m.%Y", "%d-%m-%Y", "%m-%d-%Y",
-                            "%Y-%m-%d", "%Y/%m/%d",     "%d %b %Y", "%d-%b-%Y", "%b %d, %Y",
-                            "%b %d %Y", "%a, %d %b %Y", "%d/%b/%Y", "%b %Y",    "%b-%y",
-                            "%d %b",    "%d-%b",        "%m/%Y",    "%H:%M",    "%M:%S"};
+constexpr std::array kDates{"%d/%m/%Y",    "%m/%d/%Y",      "%d.%m.%Y",   "%d-%m-%Y", "%m-%d-%Y",
+                            "%Y-%m-%d",    "%Y/%m/%d",      "%d %b %Y",   "%d-%b-%Y", "%b %d, %Y",
+                            "%b %d %Y",    "%a, %d %b %Y",  "%d/%b/%Y",   "%b %Y",    "%b-%y",
+                            "%d %b",       "%d-%b",         "%m/%Y",      "%H:%M",    "%M:%S",
+                            "%a %b %d %Y", "%a, %b %d, %Y", "%a %d %b %Y"};
 constexpr std::array kEndings{"", " %H:%M", " %H:%M:%S", " %I:%M %p", " %I:%M:%S %p", "T%H:%M:%S"};
 constexpr std::array kClocks{"%H:%M:%S", "%I:%M %p", "%I:%M:%S %p"};
 
@@ -48,8 +49,8 @@ bool is_iso_clock(std::string_view text) {
 
 /// Signs, symbols and the commonest currency codes, but no other letters.
 bool is_currency(std::string_view text) {
-  constexpr std::array<std::string_view, 10> kCodes{"USD", "EUR", "GBP", "CHF", "JPY",
-                                                    "CNY", "R$",  "US$", "Rs",  "kr"};
+  constexpr std::array kCodes{"USD", "EUR", "GBP", "CHF", "JPY", "CNY", "CAD", "AUD", "INR", "BRL",
+                              "MXN", "SEK", "NOK", "DKK", "PLN", "R$",  "US$", "Rs",  "kr"};
   return std::ranges::find(kCodes, text) != kCodes.end() ||
          (text.size() <= 4 && !starts_with_letter(text) &&
           text.find_first_of("#@_/") == std::string_view::npos &&
@@ -65,7 +66,8 @@ std::optional<std::int64_t> parse_date(std::string_view text, const std::string&
   if (match(trim_spaces(text), format.c_str(), time) != "") return std::nullopt;
   const chrono::year_month_day date =
       chrono::year(time.tm_year + 1900) / (time.tm_mon + 1) / time.tm_mday;
-  if (!date.ok()) return std::nullopt;
+  // strptime takes 99 for the year 99, where %y was meant.
+  if (!date.ok() || date.year() < chrono::year(100)) return std::nullopt;
   const std::int64_t days = chrono::sys_days(date).time_since_epoch().count();
   return ((days * 24 + time.tm_hour) * 60 + time.tm_min) * 60 + time.tm_sec - time.tm_gmtoff;
 }
@@ -79,8 +81,18 @@ bool is_iso_time(std::string_view text) {
   return (text.size() == 7 && starts_like(text, "9999-99")) || is_iso_clock(text);
 }
 
+std::string_view respell_iso_time(std::string_view text, std::string& scratch) {
+  if (text.size() < 10 || text[2] == ':' || (text[4] == '-' && !text.substr(10).starts_with('T')))
+    return text;
+  scratch = text;
+  scratch[4] = scratch[7] = '-';
+  if (text.substr(10).starts_with('T')) scratch[10] = ' ';
+  return scratch;
+}
+
 bool is_other_time(std::string_view text) {
   if (text.find_first_of(kDigits) == std::string_view::npos || is_iso_time(text)) return false;
+  if (text.size() > 5 && starts_like(text, "999:99")) return true;  // a long duration
   return std::ranges::any_of(kDates, [&](const char* format) {
     std::tm time{};
     const std::optional<std::string_view> rest = match(text, format, time);
@@ -89,24 +101,24 @@ bool is_other_time(std::string_view text) {
 }
 
 bool is_amount(std::string_view text) {
-  constexpr std::size_t kLongestUnit = 7;
+  constexpr std::size_t kLongestUnit = 12;
+  constexpr std::string_view kInNumbers =
+      "0123456789.,' \xc2\xa0\xe2\x80\xaf";  // no-break spaces too
   const std::size_t first = text.find_first_of(kDigits);
   if (first == std::string_view::npos) return false;
-  const std::size_t end = text.find_last_of(kDigits) + 1;
+  const std::size_t end = text.find_last_of(kDigits, text.find_first_not_of(kInNumbers, first)) + 1;
   const std::string_view before = trim_spaces(text.substr(0, first));
-  const std::string_view after = trim_spaces(text.substr(end));
   const std::string_view number = text.substr(first, end - first);
-  const bool has_unit = !before.empty() || !after.empty();
-  // Such as 1 234,5 or 1'234.50.
-  const std::size_t gap = number.find_first_not_of(kDigits);
-  const bool spaced =
-      gap <= 3 &&
-      number.find_first_not_of("0123456789., '\xc2\xa0\xe2\x80\xaf") == std::string_view::npos &&
-      number.find_first_of(" '\xc2\xe2") == gap &&
-      number.find_first_of(".,") != std::string_view::npos;
-  return ((has_unit && input::is_number(number)) || spaced) &&
-         (before.empty() || is_currency(before)) && after.size() <= kLongestUnit &&
-         after.find(' ') == std::string_view::npos;
+  std::string_view unit = trim_spaces(text.substr(end));
+  if (text.substr(end).starts_with(' ') && (unit.ends_with('2') || unit.ends_with('3')))
+    unit.remove_suffix(1);  // m2
+  // Such as 1 234, 1'234.50 or 1,20,000.
+  const bool has_gaps = number.find_first_of(" '\xc2\xe2") != std::string_view::npos;
+  const std::string_view whole = number.substr(0, number.find_first_of(has_gaps ? ".," : "."));
+  const std::size_t last_gap = whole.find_last_not_of(kDigits);
+  const bool is_grouped = whole.find_first_not_of(kDigits) <= 3 && whole.size() - last_gap == 4;
+  return (is_grouped || input::is_number(number)) && (before.empty() || is_currency(before)) &&
+         unit.size() <= kLongestUnit && unit.find_first_of(" 0123456789") == std::string_view::npos;
 }
 
 bool are_codes(std::span<const std::string_view> texts) {
@@ -121,20 +133,17 @@ bool are_codes(std::span<const std::string_view> texts) {
 std::optional<std::string> guess_date_format(std::span<const std::string_view> texts) {
   std::vector<std::string> formats(kClocks.begin(), kClocks.end());
   for (const char* const date : kDates) {
-    for (const char* const ending : kEndings) formats.push_back(fmt::format("{}{}", date, ending));
+    for (const char* const ending : kEndings) {
+      std::string format = fmt::format("{}{}", date, ending);
+      formats.push_back(format);
+      std::ranges::replace(format, 'Y', 'y');
+      formats.push_back(format);
+    }
   }
   for (const std::string& format : formats) {
     if (std::ranges::all_of(
             texts, [&](std::string_view text) { return parse_date(text, format).has_value(); }))
       return format;
-  }
-  return std::nullopt;
-}
-
-std::optional<Decimal> parse_given_number(std::string_view text, char mark) {
-  for (const bool comma : {mark == ',', mark != ','}) {
-    if (auto number = input::plain_number(text, comma ? DecimalMark::comma : DecimalMark::point))
-      return number;
   }
   return std::nullopt;
 }

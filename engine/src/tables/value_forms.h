@@ -1,7 +1,5 @@
 #pragma once
 
-#include <quern/decimal.h>
-
 #include <cstdint>
 #include <optional>
 #include <span>
@@ -19,6 +17,8 @@ namespace quern::tables {
 /// Such as `2024-01-31`, `2024/01/31 09:30` or `09:30:15`: the largest unit first, at a fixed
 /// width.
 [[nodiscard]] bool is_iso_time(std::string_view text);
+/// With `-` in its date and a space before its time, so that the spellings of a moment are equal.
+[[nodiscard]] std::string_view respell_iso_time(std::string_view text, std::string& scratch);
 /// Any other date or time, such as `31/01/2024`, `5 Jan 2026` or `9:30`.
 [[nodiscard]] bool is_other_time(std::string_view text);
 /// A number with a unit or a currency, such as `12 kg`, `$5` or `95%`. A code, such as `id015`, is
@@ -30,8 +30,5 @@ namespace quern::tables {
 
 /// A strptime format that reads all of `texts`, if one of the common ones does.
 [[nodiscard]] std::optional<std::string> guess_date_format(std::span<const std::string_view> texts);
-
-/// A number on the command line: with `mark` if it reads that way, else with the other one.
-[[nodiscard]] std::optional<Decimal> parse_given_number(std::string_view text, char mark);
 
 }  // namespace quern::tables

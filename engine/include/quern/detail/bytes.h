@@ -26,6 +26,32 @@ inline char* store(char* to, const T& value) {
   return to + sizeof value;
 }
 
+/// Copies eight bytes at a time. A wider load of what narrower stores have just written would
+/// stall.
+template <std::size_t kSize>
+[[gnu::always_inline]] inline void copy_by_words(char* to, const char* from) {
+#pragma GCC unroll 16
+  for (std::size_t at = 0; at + 8 <= kSize; at += 8) {
+    auto word = load<std::uint64_t>(from + at);
+    asm("" : "+r"(word));  // keeps the compiler from merging the copies
+    store(to + at, word);
+  }
+  std::memcpy(to + kSize / 8 * 8, from + kSize / 8 * 8, kSize % 8);
+}
+
+template <class T>
+[[nodiscard, gnu::always_inline]] inline T load_by_words(const char* from) {
+  T value;
+  copy_by_words<sizeof(T)>(reinterpret_cast<char*>(&value), from);
+  return value;
+}
+
+template <class T>
+[[gnu::always_inline]] inline char* store_by_words(char* to, const T& value) {
+  copy_by_words<sizeof(T)>(to, reinterpret_cast<const char*>(&value));
+  return to + sizeof(T);
+}
+
 /// Eight bytes as a number that compares as the bytes do.
 [[nodiscard]] inline std::uint64_t load_ordered(const char* from) {
   return __builtin_bswap64(load<std::uint64_t>(from));
@@ -55,6 +81,19 @@ inline std::uint64_t take_varint(const char*& from) {
 using Bytes16 = std::uint8_t __attribute__((vector_size(16)));
 using Words2 = std::uint64_t __attribute__((vector_size(16)));
 
+/// A bit for each byte of a comparison's result.
+[[gnu::always_inline]] inline unsigned bits_of(Words2 found) {
+#ifdef __SSE2__
+  using Chars = char __attribute__((vector_size(16)));
+  return static_cast<unsigned>(__builtin_ia32_pmovmskb128(std::bit_cast<Chars>(found)));
+#else
+  const auto gather = [](std::uint64_t word) {
+    return (word & 0x0101010101010101) * 0x0102040810204080 >> 56;
+  };
+  return static_cast<unsigned>(gather(found[0]) | gather(found[1]) << 8);
+#endif
+}
+
 /// Copies in steps of 16 bytes, so both sides must be padded.
 inline char* copy_padded(char* to, const char* from, std::size_t size) {
   std::size_t done = 0;
@@ -70,11 +109,9 @@ inline char* copy_padded(char* to, const char* from, std::size_t size) {
 template <class Test>
 [[gnu::always_inline]] inline const char* find_byte(const char* from, Test is_wanted) {
   for (;; from += 16) {
-    const auto found = std::bit_cast<Words2>(is_wanted(load<Bytes16>(from)));
-    if ((found[0] | found[1]) == 0) continue;
-    const std::uint64_t late = found[0] == 0 ? 1 : 0;
-    return from + 8 * late +
-           static_cast<unsigned>(std::countr_zero(found[0] | (found[1] & -late))) / 8;
+    const unsigned found = bits_of(std::bit_cast<Words2>(is_wanted(load<Bytes16>(from))));
+    if (found != 0) [[likely]]
+      return from + std::countr_zero(found);
   }
 }
 
@@ -104,7 +141,7 @@ template <class Test>
     const auto byte = [&](std::size_t at) -> std::uint32_t { return copy(at, std::uint8_t{}); };
     found = test(Quads{} + (byte(0) * 0x101 | byte(size / 2) << 16 | byte(size - 1) << 24));
   }
-  return (found[0] | found[1]) != 0;
+  return bits_of(found) != 0;
 }
 
 /// `memcpy`, quick for short text.

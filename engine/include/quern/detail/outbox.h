@@ -41,13 +41,23 @@ class Outbox {
       make_room(size);
     return bytes.end();
   }
-  /// Takes in a record that was written at `room`.
-  void add_record(const char* group, const char* key, const char* value, char* end) {
+  /// Where the next record goes. All that `add_record` needs is loaded here, ahead of the record's
+  /// stores, which later loads would have to wait for.
+  struct Slot {
+    char* start;
+    BatchEntry* entry;
+    std::uint32_t offset;
+  };
+  [[nodiscard]] Slot room_for_record(std::size_t size) {
+    char* const start = room(size);
+    return {start, entries.room(1), static_cast<std::uint32_t>(bytes.size())};
+  }
+  void add_record(Slot slot, const char* key, const char* value, char* end) {
     const auto size = [](const char* from, const char* to) {
       return static_cast<std::uint32_t>(to - from);
     };
-    entries.push_back(
-        {size(bytes.data(), group), size(group, key), size(key, value), size(value, end)});
+    *slot.entry = {slot.offset, size(slot.start, key), size(key, value), size(value, end)};
+    entries.set_end(slot.entry + 1);
     bytes.set_end(end);
     ++records;
   }

@@ -57,7 +57,7 @@ class TypedProgram final : public Program {
       Buffer<char> result;
       Record into{};
       Record from{};
-      for (const CombineStep step : steps) {
+      for (const CombineStep& step : steps) {
         Codec::take_value(step.into, into);
         Codec::take_value(step.from, from);
         if (!merge(into, from) || !replace_value(step, into, result)) [[unlikely]]
@@ -146,7 +146,7 @@ class TypedProgram final : public Program {
   }
 
   /// Fails if the new value has another size than the old.
-  static bool replace_value(CombineStep step, const Record& record, Buffer<char>& scratch) {
+  static bool replace_value(const CombineStep& step, const Record& record, Buffer<char>& scratch) {
     if (Codec::update_value(step.into, record)) return true;
     char* const value = scratch.room(Codec::max_size(record));
     const std::string_view bytes(value, Codec::put_value(value, record));

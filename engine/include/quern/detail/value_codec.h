@@ -62,6 +62,10 @@ struct ValueCodec<T> {
   static std::size_t max_size(const T& text) { return kMaxVarintSize + text.size(); }
   static char* put(char* to, const T& text) { return copy_text(put_varint(to, text.size()), text); }
   static void take(const char*& from, T& text) {
+    if (*from == 0) {  // a branch, so that the next field's address need not wait for this load
+      text = std::string_view(++from, 0);
+      return;
+    }
     const std::size_t size = take_varint(from);
     text = std::string_view(from, size);
     from += size;
@@ -94,7 +98,7 @@ struct ValueCodec<List<T>> {
   static std::size_t max_size(List<T> list) { return kMaxVarintSize + list.bytes().size(); }
   static char* put(char* to, List<T> list) {
     to = put_varint(to, list.size());
-    for (std::size_t i = 0; i < list.size(); ++i) to = store(to, list[i]);
+    for (std::size_t i = 0; i < list.size(); ++i) to = store_by_words(to, list[i]);
     return to;
   }
   static void take(const char*& from, List<T>& list) {
