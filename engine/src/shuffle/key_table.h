@@ -185,7 +185,7 @@ class KeyTable {
   /// A small table is kept sparser, since a collision costs a mispredicted branch.
   void make_room(std::size_t more) {
     const std::size_t keys = size() + more;
-    const std::size_t wanted = std::max(keys * kSlotsPerKey, std::min(keys, kFitsCache) * 6);
+    const std::size_t wanted = std::max(keys * kSlotsPerKey, std::min(keys, kFitsCache) * 16);
     if (wanted > slots_.size()) [[unlikely]]
       rehash(std::bit_ceil(wanted));
   }
