@@ -74,6 +74,9 @@ WORKLOADS = [
     beside_memory("spill-rank-courses", SCORES, RANK),
     beside_memory("spill-sort", TABLE, SORT),
     beside_memory("spill-secondary-sort", PAIRS, "secondary-sort"),
+    beside_memory("spill-one-group", f"{PAIRS} keys=1", "secondary-sort"),
+    beside_memory("spill-many-groups", f"{PAIRS} keys=20000000", "secondary-sort"),
+    beside_memory("spill-16-threads", SCORES, f"{RANK} --threads 16"),
 ]
 
 # These take minutes and 30 GB of disk, so they run only when they are named.

@@ -72,7 +72,10 @@ else()
   target_sources(quern PRIVATE src/os/executor_tbb.cpp)
 endif()
 # Or GCC copies Highway's lookup tables to the stack at each use, which doubles the time of a sort.
-set_source_files_properties(src/shuffle/word_sort.cpp PROPERTIES COMPILE_OPTIONS -fmerge-all-constants)
+# AddressSanitizer would take the merged tables for stack variables.
+if(NOT QUERN_SANITIZE)
+  set_source_files_properties(src/shuffle/word_sort.cpp PROPERTIES COMPILE_OPTIONS -fmerge-all-constants)
+endif()
 add_library(quern::quern ALIAS quern)
 target_compile_features(quern PUBLIC cxx_std_20)
 target_include_directories(quern PUBLIC include)
