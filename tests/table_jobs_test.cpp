@@ -289,6 +289,22 @@ TEST(LargerThanMemory, OneGroupsMedianDistinctAndJoin) {
               stops_with("--lookup", "--memory"));
 }
 
+TEST(LargerThanMemory, WordsThatOverfillTheCombinerAndThenChange) {
+  std::string text;
+  std::map<std::string, int> counts;
+  for (int i = 0; i < 600'000; ++i) {
+    const std::string word = fmt::format("{}w{}", i / 300'000, i % 3 == 0 ? i : i % 20'000);
+    ++counts[word];
+    text += word + (i % 9 == 0 ? "\n" : " ");
+  }
+  std::string expected;
+  for (const auto& [word, count] : counts) expected += fmt::format("{}\t{}\n", word, count);
+  Settings tiny;
+  tiny.memory = kTinyMemory;
+  tiny.check = false;
+  EXPECT_TRUE(output_of(parse("word-count").job, text, tiny) == expected);
+}
+
 TEST(TableJobs, ReadTheirHeadsFromPipesAndWriteHeadersToEveryPart) {
   Scratch scratch;
   const Finished run = scratch.shell(

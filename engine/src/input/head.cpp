@@ -16,6 +16,26 @@ namespace {
 constexpr std::size_t kReadSize = 64 * kKiB;
 constexpr std::string_view kDelimiters = "\t;|,";  // in the order that breaks ties
 
+using CandidateBits = std::array<std::uint8_t, 256>;
+
+/// A row with no quote needs no state. Returns where it ends, or `begin` if it is not such a row.
+std::size_t skim_plain_row(std::string_view text, std::size_t begin, const CandidateBits& bit_of,
+                           unsigned& seen, bool& has_text) {
+  unsigned bits = 0;
+  bool any_text = false;
+  for (std::size_t at = begin; at < text.size() && text[at] != '"'; ++at) {
+    if (is_line_end(text[at])) {
+      seen = bits;
+      has_text = any_text;
+      return at;
+    }
+    const unsigned bit = bit_of[static_cast<std::uint8_t>(text[at])];
+    bits |= bit;
+    any_text = any_text || (bit == 0 && text[at] != ' ');
+  }
+  return begin;
+}
+
 }  // namespace
 
 Head::Head(Source& source, const std::string& file, const ReadRules& rules) : source_(&source) {
@@ -80,30 +100,33 @@ std::size_t Head::last_byte_of_line_end(std::size_t first) {
 
 /// A quote may open after any of the candidates, so that none counts what another one quotes.
 void Head::read_rows(std::string_view candidates, const ReadRules& rules) {
-  std::array<std::uint8_t, 256> bit_of{};
+  CandidateBits bit_of{};
   for (std::size_t i = 0; i < candidates.size(); ++i) {
     bit_of.at(static_cast<std::uint8_t>(candidates[i])) = static_cast<std::uint8_t>(1U << i);
   }
   std::array<std::size_t, kDelimiters.size()> rows_split{};
   std::size_t rows = 0;
+  std::size_t size_limit =
+      rules.row_limit + kMaxSize;  // the first two rows may be of any legal size
   unsigned seen = 0;
   bool has_text = false;
   const auto end_row = [&](std::size_t size) {
     for (std::size_t i = 0; has_text && i < candidates.size(); ++i)
       rows_split.at(i) += seen >> i & 1;
     rows += has_text ? 1 : 0;
+    if (rows > 1) size_limit = kMaxSize;
     rows_size_ = size;
     seen = 0;
     has_text = false;
   };
 
   CellState state = CellState::start;
-  for (std::size_t at = 0; rows < kRows && at <= (rows > 1 ? 0 : rules.row_limit) + kMaxSize;
-       ++at) {
+  for (std::size_t at = 0; rows < kRows && at <= size_limit; ++at) {
     if (at == text_.size() && !read_more()) {
       if (state != CellState::quoted) end_row(at);
       break;
     }
+    if (at == rows_size_) at = skim_plain_row(text_, at, bit_of, seen, has_text);
     const char byte = text_[at];
     const unsigned bit = bit_of[static_cast<std::uint8_t>(byte)];
     state = next_state(state, byte, bit != 0 || is_line_end(byte), rules.options.quoting);

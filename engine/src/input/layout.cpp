@@ -168,6 +168,10 @@ class Surveyor {
     std::vector<DecimalMark>& marks = layout_.table.marks;
     marks = {options_->decimal_mark};
     if (options_->decimal_mark != DecimalMark::unknown) return;
+    const auto holds = [&](char byte) {
+      return head_->rows().find(byte) != std::string_view::npos;
+    };
+    if (!holds('.') && !holds(layout_.dialect.delimiter == ',' ? '"' : ',')) return;
     const std::size_t last = shape_->alike_from.value_or(kMaxColumns);
     std::vector<int> votes;
     for (HeadRows rows = rows_from_start(); rows.next();) {

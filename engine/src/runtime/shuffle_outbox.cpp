@@ -18,10 +18,10 @@ ShuffleOutbox::ShuffleOutbox(const Context& job, const shuffle::Rules& rules, st
                              shuffle::Checker* checker)
     : Outbox(kRecordBatch),
       checker_(checker),
-      collector_(rules, job.store, combines_by_hash(rules) ? allowance / 3 : allowance,
+      collector_(rules, job.store, combines_by_hash(rules) ? allowance / 2 : allowance,
                  job.cancellation) {
   if (combines_by_hash(rules))
-    combiner_.emplace(*rules.program, collector_, allowance / 3 * 2, job.plan.check);
+    combiner_.emplace(*rules.program, collector_, allowance / 2, job.plan.check);
 }
 
 void ShuffleOutbox::deliver() {

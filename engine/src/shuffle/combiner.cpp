@@ -26,11 +26,24 @@ void Combiner::add(const Batch& batch) {
     combine(batch);
   }
   const std::size_t keys = table_.size();
-  const bool full = table_.memory() + values_.size() >= std::min(allowance_, kGiB) ||
-                    keys >= KeyTable<Value>::kMaxKeys;
-  if (full || (keys >= kTrialKeys && lookups_ < keys + keys / 64)) {
-    if (lookups_ < keys + keys / 4) bypass_left_ = 16 * keys;
+  const std::size_t memory = table_.memory() + values_.size();
+  if (table_.is_frozen()) {
+    const bool overgrown = memory >= std::min(allowance_, kGiB);
+    if (lookups_ < keys && !overgrown) return;
+    // Once the input has moved on to other keys, the table starts again with those.
+    if (2 * misses_ > lookups_ || overgrown) flush();
+    lookups_ = misses_ = 0;
+    return;
+  }
+  const bool full =
+      memory >= std::min(allowance_, kGiB) / 16 * 15 || keys >= KeyTable<Value>::kMaxKeys;
+  if (!full && (keys < kTrialKeys || lookups_ >= keys + keys / 64)) return;
+  if (lookups_ < keys + keys / 4) {
+    bypass_left_ = 16 * keys;
     flush();
+  } else {
+    table_.freeze();  // the keys that came first are mostly the common ones
+    lookups_ = 0;
   }
 }
 
@@ -56,7 +69,11 @@ void Combiner::combine(const Batch& batch) {
   };
   table_.find_all(
       batch, [](const BatchEntry& entry) { return entry.group_size + entry.key_size; },
-      [](std::uint32_t /*id*/) {}, visit);
+      [](std::uint32_t /*id*/) {}, visit,
+      [&](const BatchEntry& entry) { missed_.push_back(entry); });
+  misses_ += missed_.size();
+  collector_->add({batch.bytes, missed_});
+  missed_.clear();
   values_.set_end(free_value);
 
   const std::size_t refused = program_->combine({steps_.data(), step});
@@ -94,7 +111,7 @@ void Combiner::flush() {
   deliver_passed();
   table_.clear();
   values_.clear();
-  lookups_ = 0;
+  lookups_ = misses_ = 0;
   ++flushes_;
 }
 

@@ -42,7 +42,9 @@ class Combiner {
   Buffer<detail::CombineStep> steps_;
   Buffer<char> passed_bytes_;
   Buffer<BatchEntry> passed_;
+  Buffer<BatchEntry> missed_;
   std::uint64_t lookups_ = 0;
+  std::uint64_t misses_ = 0;
   std::uint64_t bypass_left_ = 0;
   std::uint64_t flushes_ = 0;
 };

@@ -21,6 +21,10 @@ class KeyTable {
  public:
   static constexpr std::size_t kMaxKeys = std::size_t{1} << 23;
 
+  struct Ignore {
+    void operator()(const BatchEntry& /*entry*/) const {}
+  };
+
   [[nodiscard]] std::size_t size() const { return entries_.size(); }
   [[nodiscard]] std::size_t memory() const {
     return size() * (sizeof(Entry) + 4 * kSlotsPerKey * 3 / 2) + long_keys_.size();
@@ -29,7 +33,12 @@ class KeyTable {
   /// Padded, and valid until the next insertion.
   [[nodiscard]] std::string_view key(std::size_t id) const { return key_of(entries_[id]); }
 
+  /// Until `clear`, a new key is not added. It goes to `absent`, and not to `visit`.
+  void freeze() { frozen_ = true; }
+  [[nodiscard]] bool is_frozen() const { return frozen_; }
+
   void clear() {
+    frozen_ = false;
     entries_.clear();
     long_keys_.clear();
     slots_.clear();
@@ -37,9 +46,9 @@ class KeyTable {
 
   /// For each entry of `batch`, calls `visit(entry, id, payload, is_new)` with the key that is its
   /// first `key_size(entry)` bytes. `prefetch(id)` is told of the likely id well before that.
-  template <class KeySize, class Prefetch, class Visit>
+  template <class KeySize, class Prefetch, class Visit, class Absent = Ignore>
   [[gnu::always_inline]] void find_all(const Batch& batch, KeySize key_size, Prefetch prefetch,
-                                       Visit visit) {
+                                       Visit visit, Absent absent = {}) {
     const char* const bytes = batch.bytes.data();
     for (std::size_t done = 0; done < batch.entries.size(); done += kStride) {
       const auto some = batch.entries.subspan(done, std::min(kStride, batch.entries.size() - done));
@@ -54,6 +63,7 @@ class KeyTable {
         bool is_new = false;
         const std::uint32_t id =
             find(slots, probe, {bytes + entry.offset, key_size(entry)}, is_new);
+        if (id == kAbsent) return absent(entry);
         visit(entry, id, entries_[id].payload, is_new);
       };
       if (size() < kFitsCache) {
@@ -82,6 +92,7 @@ class KeyTable {
  private:
   static constexpr std::size_t kInline = 8 * kWords;
   using Words = std::array<std::uint64_t, kWords>;
+  static constexpr std::uint32_t kAbsent = UINT32_MAX;
   static constexpr std::size_t kStride = 64;
   static constexpr std::size_t kFitsCache = 4096;
   static constexpr std::size_t kSlotsPerKey = 3;
@@ -164,6 +175,7 @@ class KeyTable {
         if (holds(entries_[id], probe, key)) [[likely]]
           return id;
       } else if (id == tag) {
+        if (frozen_) return kAbsent;
         is_new = true;
         slots.at(at) = tag | static_cast<std::uint32_t>(size());
         return insert(key);
@@ -209,6 +221,7 @@ class KeyTable {
   Buffer<std::uint32_t> slots_;
   Buffer<Entry> entries_;
   Buffer<char> long_keys_;
+  bool frozen_ = false;
 };
 
 }  // namespace quern::shuffle

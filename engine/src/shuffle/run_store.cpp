@@ -21,8 +21,9 @@ std::uint64_t checksum(const char* block, std::size_t size, std::uint64_t file_o
 
 Extent RunStore::put(std::span<char> blocks, Lane& lane) {
   const std::size_t padded = blocks.size() + detail::kPadding;
-  if (lane.free.size() < padded && !widen(lane, padded)) return spill(blocks);
-  const Extent extent{.memory = lane.free.data(), .size = blocks.size()};
+  if (lane.free.size() < padded && !widen(lane, padded)) return spill(blocks, lane);
+  const Extent extent{.memory = lane.free.data(),
+                      .size = static_cast<std::uint32_t>(blocks.size())};
   std::ranges::copy(blocks, lane.free.begin());
   lane.free = lane.free.subspan(padded);
   lane.used += padded;
@@ -43,12 +44,16 @@ bool RunStore::widen(Lane& lane, std::size_t size) {
   return true;
 }
 
-Extent RunStore::spill(std::span<char> blocks) {
-  Extent extent{.size = blocks.size()};
+Extent RunStore::spill(std::span<char> blocks, Lane& lane) {
+  Extent extent{.size = static_cast<std::uint32_t>(blocks.size())};
   {
     const std::lock_guard lock(mutex_);
-    if (!file_.is_open()) file_ = os::File::scratch(temp_dir_);
-    extent.file_offset = std::exchange(file_size_, file_size_ + blocks.size());
+    if (!lane.file) lane.file = lanes_++ % files_.size();
+    extent.file = *lane.file;
+    auto& [file, size] = files_.at(extent.file);
+    if (!file.is_open()) file = os::File::scratch(temp_dir_);
+    extent.file_offset = std::exchange(size, size + blocks.size());
+    spilled_bytes_ += blocks.size();
   }
   std::uint64_t records = 0;
   for (std::size_t at = 0; at < blocks.size();) {
@@ -57,31 +62,33 @@ Extent RunStore::spill(std::span<char> blocks) {
     records += header.records;
     at += header.size;
   }
-  file_.write_at(extent.file_offset, {blocks.data(), blocks.size()});
+  files_.at(extent.file).file.write_at(extent.file_offset, {blocks.data(), blocks.size()});
   spilled_records_ += records;
   return extent;
 }
 
 Block RunStore::get(const Extent& extent, std::uint64_t offset) const {
   if (extent.memory != nullptr) return {extent.memory + offset, nullptr};
+  const os::File& file = files_.at(extent.file).file;
   const std::uint64_t file_offset = extent.file_offset + offset;
   std::array<char, sizeof(BlockHeader)> start{};
-  file_.read_at(file_offset, start);
+  file.read_at(file_offset, start);
   const auto header = detail::load<BlockHeader>(start.data());
   if (header.size > sizeof header && header.size <= extent.size - offset) {
     const auto bytes = std::make_shared<Buffer<char>>();
     bytes->resize(header.size);
-    file_.read_at(file_offset, *bytes);
+    file.read_at(file_offset, *bytes);
     if (checksum(bytes->data(), header.size, file_offset) == header.checksum)
       return {bytes->data(), bytes};
   }
-  throw Error({file_.name(), 0},
+  throw Error({file.name(), 0},
               "it came back damaged; check the disk, or choose another with --temp-dir");
 }
 
 void RunStore::discard(const Run& run) const {
   for (const Extent& extent : run.extents) {
-    if (extent.memory == nullptr) file_.discard({extent.file_offset, extent.size});
+    if (extent.memory == nullptr)
+      files_.at(extent.file).file.discard({extent.file_offset, extent.size});
   }
 }
 

@@ -1,8 +1,10 @@
 #pragma once
 
+#include <array>
 #include <atomic>
 #include <cstdint>
 #include <mutex>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -12,11 +14,12 @@
 
 namespace quern::shuffle {
 
-/// Whole blocks, one after the other, in memory or in the spill file.
+/// Whole blocks, one after the other, in memory or in a spill file.
 struct Extent {
   const char* memory = nullptr;
   std::uint64_t file_offset = 0;
-  std::uint64_t size = 0;
+  std::uint32_t size = 0;
+  std::uint32_t file = 0;
 };
 
 /// Sorted records.
@@ -29,17 +32,18 @@ struct Run {
   std::uint64_t largest_block_cost = 0;
 };
 
-/// Holds the runs of a job: in memory while its allowance lasts, and after that in one unnamed,
-/// checksummed file. Thread-safe.
+/// Holds the runs of a job: in memory while its allowance lasts, and after that in unnamed,
+/// checksummed files. Thread-safe.
 class RunStore {
  public:
   RunStore(std::uint64_t allowance, std::string temp_dir)
       : allowance_(allowance), temp_dir_(std::move(temp_dir)) {}
 
-  /// Memory that one writer fills, so that two never fault in the same huge page.
+  /// Where one writer's blocks go, so that two don't wait for the same huge page or file.
   struct Lane {
     std::span<char> free;
     std::size_t used = 0;
+    std::optional<std::uint32_t> file;
   };
 
   [[nodiscard]] Extent put(std::span<char> blocks, Lane& lane);
@@ -48,19 +52,25 @@ class RunStore {
   /// Frees the disk space of a run that is no longer needed.
   void discard(const Run& run) const;
 
-  [[nodiscard]] std::uint64_t spilled_bytes() const { return file_size_; }
+  [[nodiscard]] std::uint64_t spilled_bytes() const { return spilled_bytes_; }
   [[nodiscard]] std::uint64_t spilled_records() const { return spilled_records_; }
 
  private:
+  struct SpillFile {
+    os::File file;
+    std::uint64_t size = 0;
+  };
+
   bool widen(Lane& lane, std::size_t size);
-  Extent spill(std::span<char> blocks);
+  Extent spill(std::span<char> blocks, Lane& lane);
 
   std::mutex mutex_;
   std::uint64_t allowance_;
   std::vector<Buffer<char>> regions_;
   std::string temp_dir_;
-  os::File file_;
-  std::uint64_t file_size_ = 0;
+  std::array<SpillFile, 4> files_;  // few, for a low limit on descriptors
+  std::uint32_t lanes_ = 0;
+  std::uint64_t spilled_bytes_ = 0;
   std::atomic<std::uint64_t> spilled_records_ = 0;
 };
 
