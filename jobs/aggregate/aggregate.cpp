@@ -55,7 +55,6 @@ class Aggregate {
 
   void map(const quern::Row& row, quern::Emitter<Fact>& out) {
     if (!filter_.passes(row)) return;
-    const quern::Key group = group_.of(row);
     quern::List<Summary> summaries(summaries_);
     std::size_t index = 0;
     for (Sources::Numbers& source : sources_.numbers) {
@@ -66,12 +65,12 @@ class Aggregate {
           [[likely]] {
         summaries.set(index, Summary::of(mantissa, exponent, source.usual_exponent));
       } else {
-        take_number(row, index, group, out);
+        take_number(row, index, out);
       }
       ++index;
     }
-    out.emit({group, {}, 1, {}, summaries});
-    if (!sources_.firsts.empty() || !sources_.distincts.empty()) emit_texts(row, group, out);
+    out.emit({group_.of(row), {}, 1, {}, summaries});
+    if (!sources_.firsts.empty() || !sources_.distincts.empty()) emit_texts(row, out);
   }
 
   /// With no groups there is always one row of results, as in SQL.
@@ -117,13 +116,13 @@ class Aggregate {
   }
 
   [[gnu::noinline]] void take_number(const quern::Row& row, std::size_t index,
-                                     const quern::Key& group, quern::Emitter<Fact>& out) {
+                                     quern::Emitter<Fact>& out) {
     Sources::Numbers& source = sources_.numbers[index];
     const auto number = source.key ? source.key->number(row) : row.number(source.column.place());
     summaries_[index] = {};
     if (!number) return;
     const auto emit = [&](Detail kind) {
-      out.emit({group, start_detail(kind, index).add(*number).key(), 1});
+      out.emit({group_.of(row), start_detail(kind, index).add(*number).key(), 1});
     };
     if (number->is_small()) {
       summaries_[index] =
@@ -134,8 +133,8 @@ class Aggregate {
     if (source.needs_each_value) emit(Detail::ranked_value);
   }
 
-  [[gnu::noinline]] void emit_texts(const quern::Row& row, const quern::Key& group,
-                                    quern::Emitter<Fact>& out) {
+  [[gnu::noinline]] void emit_texts(const quern::Row& row, quern::Emitter<Fact>& out) {
+    const quern::Key group = group_.of(row);
     for (std::size_t source = 0; source < sources_.firsts.size(); ++source) {
       const quern::SortKey& key = sources_.firsts[source];
       if (!key.add_to(first_.clear(), row)) continue;

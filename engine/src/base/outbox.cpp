@@ -13,7 +13,7 @@ constexpr std::size_t kMaxHeld = 192 * kKiB;
 
 void Outbox::flush() {
   if (bytes.empty() && entries.empty()) return;
-  ++flushes_;
+  mark_.reset();
   deliver();
   bytes.clear();
   entries.clear();
@@ -26,8 +26,9 @@ void Outbox::make_room(std::size_t size) {
   bytes.reserve(bytes.size() + size + 1);
 }
 
-bool Outbox::roll_back(Mark mark) {
-  if (mark.flushes != flushes_) return false;
+bool Outbox::roll_back() {
+  if (!mark_) return false;
+  const Mark mark = *mark_;
   bytes.resize(mark.size);
   if (!entries.empty()) entries.resize(entries.size() - (records - mark.records));
   records = mark.records;

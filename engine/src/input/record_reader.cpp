@@ -120,7 +120,7 @@ void RecordReader::recover(Row row, bool undone) {
   try {
     throw;
   } catch (const BadRow& bad) {
-    if (!undone) throw Error(position_of(row), bad.what());
+    if (skips_bad_rows && !undone) throw Error(position_of(row), bad.what());
     refuse(row, bad.what());
   } catch (const Abandoned&) {
     throw;

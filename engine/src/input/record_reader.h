@@ -21,7 +21,9 @@ class RecordReader final : private detail::RowBatch {
   /// If `bad_rows` is given, rows that can't be used go there. Otherwise they throw.
   RecordReader(const ReadRules& rules, detail::Mapper& mapper, detail::Outbox* bad_rows,
                const Cancellation& cancellation)
-      : rules_(&rules), mapper_(&mapper), bad_rows_(bad_rows), cancellation_(&cancellation) {}
+      : rules_(&rules), mapper_(&mapper), bad_rows_(bad_rows), cancellation_(&cancellation) {
+    skips_bad_rows = bad_rows != nullptr;
+  }
 
   /// Scans `next` and takes its turn in `relay`. The caller passes the turn on.
   void prepare(const Split& next, Relay& relay);

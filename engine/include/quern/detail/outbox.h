@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <functional>
 #include <map>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -23,13 +24,6 @@ struct BatchEntry {
 /// Collects what one task emits or writes, so that the engine is called once a batch.
 class Outbox {
  public:
-  /// A point to return to, should the row that is being mapped turn out bad.
-  struct Mark {
-    std::size_t size;
-    std::uint64_t records;
-    std::uint64_t flushes;
-  };
-
   explicit Outbox(std::size_t batch_size) : batch_size_(batch_size) {}
   Outbox(const Outbox&) = delete;
   Outbox& operator=(const Outbox&) = delete;
@@ -67,9 +61,10 @@ class Outbox {
   }
   void flush();
 
-  [[nodiscard]] Mark mark() const { return {bytes.size(), records, flushes_}; }
-  /// Fails if the row produced so much that some had to be delivered.
-  [[nodiscard]] bool roll_back(Mark mark);
+  /// Sets the point to return to, should the row that is about to be mapped turn out bad.
+  void mark() { mark_ = {bytes.size(), records}; }
+  /// Fails without a mark, or if the row produced so much that some had to be delivered.
+  [[nodiscard]] bool roll_back();
 
   void count(std::string_view counter, std::int64_t amount);
 
@@ -83,10 +78,15 @@ class Outbox {
   virtual void deliver() = 0;
 
  private:
+  struct Mark {
+    std::size_t size;
+    std::uint64_t records;
+  };
+
   void make_room(std::size_t size);
 
   std::size_t batch_size_;
-  std::uint64_t flushes_ = 0;
+  std::optional<Mark> mark_;
 };
 
 }  // namespace quern::detail

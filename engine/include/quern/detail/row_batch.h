@@ -14,6 +14,7 @@ class RowBatch {
   RowContext context;
   std::uint64_t split = 0;
   std::uint64_t rows_mapped = 0;
+  bool skips_bad_rows = false;
 
   /// For a row that may be blank or has another width: how many of its cells to show, or 0 to
   /// skip it.
@@ -43,9 +44,11 @@ template <bool kTable, class Map, class Undo>
     const std::uint32_t* const ends = cell_ends + next_cell;
     std::uint32_t size = row_end - std::exchange(next_cell, row_end);
     if constexpr (kTable) {
-      const auto first = static_cast<std::uint8_t>(data[begin + (data[begin] == '"' ? 1 : 0)]);
-      if ((width != TableShape::kAnyWidth && size != width) || context.may_start_blank_row[first])
-          [[unlikely]] {
+      const auto is_void = [&](std::uint32_t at) {
+        return context.may_start_blank_row[static_cast<std::uint8_t>(data[at])];
+      };
+      if ((size != width && width != TableShape::kAnyWidth) ||
+          (is_void(begin) && (data[begin] != '"' || is_void(begin + 1)))) [[unlikely]] {
         size = batch.admit(Row(context, index, begin, ends, size, end));
         if (size == 0) {
           ++skipped;
@@ -53,12 +56,12 @@ template <bool kTable, class Map, class Undo>
         }
       }
     }
-    const Outbox::Mark mark = outbox.mark();
+    if (batch.skips_bad_rows) outbox.mark();
     try {
       map(Row(context, index, begin, ends, size, end));
     } catch (...) {
       undo();
-      batch.recover(Row(context, index, begin, ends, size, end), outbox.roll_back(mark));
+      batch.recover(Row(context, index, begin, ends, size, end), outbox.roll_back());
     }
     outbox.flush_if_full();
   }

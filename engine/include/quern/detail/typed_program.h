@@ -55,9 +55,9 @@ class TypedProgram final : public Program {
     std::size_t refused = 0;
     if constexpr (NamesCombiner<J> && !HasComparators<J>) {
       Buffer<char> result;
-      Record into{};
-      Record from{};
       for (const CombineStep& step : steps) {
+        Record into{};
+        Record from{};
         Codec::take_value(step.into, into);
         Codec::take_value(step.from, from);
         if (!merge(into, from) || !replace_value(step, into, result)) [[unlikely]]
