@@ -76,6 +76,7 @@ WORKLOADS = [
     beside_memory("spill-secondary-sort", PAIRS, "secondary-sort"),
     beside_memory("spill-one-group", f"{PAIRS} keys=1", "secondary-sort"),
     beside_memory("spill-many-groups", f"{PAIRS} keys=20000000", "secondary-sort"),
+    beside_memory("spill-word-count", "text 7000000", "word-count"),
     beside_memory("spill-16-threads", SCORES, f"{RANK} --threads 16"),
 ]
 

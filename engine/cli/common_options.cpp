@@ -80,7 +80,7 @@ std::vector<OptionGroup> common_options() {
        {{"--threads", "N", "Default: the cores that this process may use"},
         {"--partitions", "N", "From 1 to 65536 (default: chosen for speed; 1 with --output-dir)"},
         {"--partitioner", "hash|range", "Default: the job's own, else hash"},
-        {"--split-size", "SIZE", "The input that one map call takes (default: 256K)"},
+        {"--split-size", "SIZE", "The input that a thread reads at a time (default: 256K)"},
         {"--memory", "SIZE", "Peak memory, from 32M up (default: half of what there is)"},
         {"--temp-dir", "DIR", "Where to spill (default: $TMPDIR, else /var/tmp)"},
         {"--simd", "NAME", "Use no better instruction set than this, such as avx2"}}},

@@ -73,9 +73,9 @@ void Collector::flush_if_due() {
     peak_needs_.at(i) = std::max(peak_needs_.at(i), needs.at(i));
 
   const std::size_t groups = records.groups();
-  if (total(peak_needs_) + records.passing_needs() >= allowance_) {
-    // Is the memory taken by buffers that earlier records, of another mix, have stretched?
-    const bool stale = total(peak_needs_) - total(needs) > allowance_ / 4;
+  // Buffers that earlier records, of another mix, have stretched may take the room that is left.
+  const bool stale = total(peak_needs_) + records.passing_needs() >= allowance_;
+  if (stale || total(needs) + records.passing_needs() >= allowance_ / 8 * 7) {
     const bool crowded = needs[0] > allowance_ / 8 * 5;
     flush();
     if (stale || crowded) forget_groups(!crowded || lookups_ > groups + groups / 2);
