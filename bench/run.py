@@ -70,7 +70,8 @@ def input_size(workload: Workload) -> int:
 
 def quern(workload: Workload, output: Path) -> Contender:
     inputs = [str(make_input(source)) for source in workload.inputs]
-    command = [str(BIN / "quern"), *shlex.split(workload.command), "-o", str(output), *inputs]
+    target = os.devnull if workload.drops_output else str(output)
+    command = [str(BIN / "quern"), *shlex.split(workload.command), "-o", target, *inputs]
     return Contender(workload.name, command, output)
 
 

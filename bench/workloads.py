@@ -16,6 +16,8 @@ class Workload:
     peer_memory: str = ""
     baseline: "Workload | None" = None
     """Another run of quern. Their times are compared for each byte of input."""
+    drops_output: bool = False
+    """For both runs, so that the disk's speed does not decide."""
 
 
 SCORES = "scores 20000000"
@@ -80,13 +82,14 @@ WORKLOADS = [
     beside_memory("spill-16-threads", SCORES, f"{RANK} --threads 16"),
 ]
 
-# These take minutes and 30 GB of disk, so they run only when they are named.
+# These take minutes and 15 GB of disk, so they run only when they are named.
 LARGE_WORKLOADS = [
     Workload(
         "ten-gigabytes",
         ("scores 230000000",),
         f"{RANK} --memory 256M",
         target=1 / 1.25,
-        baseline=Workload("1 GB", ("scores 23000000",), f"{RANK} --memory 256M"),
+        baseline=Workload("1 GB", ("scores 23000000",), f"{RANK} --memory 256M", drops_output=True),
+        drops_output=True,
     ),
 ]
