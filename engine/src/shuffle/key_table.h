@@ -146,8 +146,8 @@ class KeyTable {
     return hash_bytes({key, size}, seed_[0]);
   }
 
-  [[gnu::always_inline]] bool holds(const Entry& entry, const Probe& probe,
-                                    std::string_view key) const {
+  [[nodiscard, gnu::always_inline]] bool holds(const Entry& entry, const Probe& probe,
+                                               std::string_view key) const {
     std::uint64_t difference = (entry.size ^ key.size()) | (entry.words[0] ^ probe.words[0]);
     if (key.size() > kInline) return difference == 0 && key_of(entry) == key;
     for (std::size_t i = 1; i < kWords; ++i) difference |= entry.words[i] ^ probe.words[i];

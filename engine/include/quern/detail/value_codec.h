@@ -63,7 +63,8 @@ struct ValueCodec<T> {
   static char* put(char* to, const T& text) { return copy_text(put_varint(to, text.size()), text); }
   static void take(const char*& from, T& text) {
     if (*from == 0) {  // a branch, so that the next field's address need not wait for this load
-      text = std::string_view(++from, 0);
+      ++from;
+      text = std::string_view(from, from);
       return;
     }
     const std::size_t size = take_varint(from);
