@@ -63,6 +63,7 @@ add_library(quern_objects OBJECT
   src/shuffle/checker.cpp
   src/shuffle/collector.cpp
   src/shuffle/combiner.cpp
+  src/shuffle/exchange.cpp
   src/shuffle/group_stream.cpp
   src/shuffle/key_sorter.cpp
   src/shuffle/pages.cpp

@@ -36,7 +36,9 @@ class MapPhase {
     // Starting threads would take longer than a small input does.
     const bool small = !plan_.traits.own_format &&
                        inputs.total_bytes().value_or(UINT64_MAX) <= plan_.split_size / 4;
-    for (unsigned i = 0; i < (small ? 1 : plan_.memory.workers); ++i) workers_.emplace_back(*this);
+    const unsigned workers = small ? 1 : plan_.memory.workers;
+    if (workers > 1 && plan_.rules.prunes()) exchange_.emplace(workers);
+    for (unsigned i = 0; i < workers; ++i) workers_.emplace_back(*this);
   }
 
   std::vector<shuffle::Run> run() {
@@ -59,7 +61,8 @@ class MapPhase {
     explicit Worker(MapPhase& phase)
         : records(phase.job_, phase.plan_.rules,
                   phase.plan_.memory.for_records(phase.plan_.split_size),
-                  phase.plan_.check ? &phase.checker_ : nullptr),
+                  phase.plan_.check ? &phase.checker_ : nullptr,
+                  phase.exchange_ ? &*phase.exchange_ : nullptr),
           text(phase.text_),
           bad_rows(phase.bad_rows_),
           parts(phase.plan_.part_per_split ? part_files(phase.job_)->open(0) : nullptr) {}
@@ -177,6 +180,7 @@ class MapPhase {
   input::ItemSplitter items_;
   input::Relay relay_;
   shuffle::Checker checker_;
+  std::optional<shuffle::Exchange> exchange_;
   output::OrderedWriter text_;
   bool sets_bad_rows_aside_;
   output::OrderedWriter bad_rows_;

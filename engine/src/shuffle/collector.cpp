@@ -74,7 +74,7 @@ void Collector::add_small(const Batch& batch) {
 void Collector::share_cut_offs(detail::CutOffCache& cache) {
   constexpr std::size_t kLookupsPerGroup = 4;
   constexpr std::size_t kFewestLookups = 2048;
-  const std::size_t groups = records_ ? records_->groups() : 0;
+  const std::size_t groups = this->groups();
   if (lookups_ < std::max(next_sharing_, kFewestLookups)) return;
   next_sharing_ = lookups_ + kLookupsPerGroup * groups;
   // It is worth no more than the second-level cache holds.

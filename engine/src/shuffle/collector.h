@@ -17,6 +17,8 @@ class Collector {
             const Cancellation& cancellation, Trace* trace = nullptr);
 
   void add(const Batch& batch);
+  /// How many it is looking records up among.
+  [[nodiscard]] std::size_t groups() const { return records_ ? records_->groups() : 0; }
   /// For a job that prunes, after `add`: now and then, brings `cache` up to date.
   void share_cut_offs(detail::CutOffCache& cache);
   /// Sorts what it holds into a run and frees its buffers. It can be used again.

@@ -26,6 +26,11 @@ class KeyTable {
     void operator()(const auto& /*item*/) const {}
   };
 
+  /// Of a padded key. It is the same in every thread, and unrelated to any table's own.
+  [[nodiscard, gnu::always_inline]] static std::uint64_t hash(std::string_view key) {
+    return probe_for(key, {0x243f6a8885a308d3, 0x93198a2e03707345}).hash;
+  }
+
   [[nodiscard]] std::size_t size() const { return entries_.size(); }
   [[nodiscard]] std::size_t memory() const {
     return size() * (sizeof(Entry) + 4 * kSlotsPerKey * 3 / 2) + long_keys_.size();
@@ -62,31 +67,37 @@ class KeyTable {
       for (const Item& item : items) find_one(item, probe_for(key_of(item), lookup.seed));
       return;
     }
-    // Three steps, each this far behind the one whose prefetch it needs.
-    constexpr std::size_t kLag = 32;
-    std::array<Probe, 4 * kLag> probes;
-    const auto probe = [&](std::size_t i) -> Probe& { return probes[i % probes.size()]; };
-    for (std::size_t i = 0; i < items.size() + 2 * kLag; ++i) {
-      if (i < items.size()) {
-        probe(i) = probe_for(key_of(items[i]), lookup.seed);
-        __builtin_prefetch(&lookup.slots.at(probe(i).hash));
-      }
-      if (i - kLag < items.size()) {
-        const std::uint32_t id = probe(i - kLag).likely_id =
-            likely_id(lookup.slots, probe(i - kLag).hash);
-        __builtin_prefetch(lookup.entries + id);
-        if constexpr (64 % sizeof(Entry) != 0) __builtin_prefetch(lookup.entries + id + 1);
-        prefetch(id);
-      }
-      if (i < 2 * kLag) continue;
-      const Item& item = items[i - 2 * kLag];
-      const Probe& ready = probe(i - 2 * kLag);
-      if (Entry& likely = lookup.entries[ready.likely_id]; holds(likely, ready, key_of(item)))
-          [[likely]] {
-        visit(item, ready.likely_id, likely.payload, false);
-      } else {
-        find_one(item, ready);
-      }
+    // A burst of items takes three steps, each a round after the prefetches that it needs. A
+    // prefetch may wait for the page tables, so they stand side by side and wait together.
+    std::array<std::array<Probe, kBurst>, 4> bursts;
+    const auto each_in = [&](std::size_t burst, auto step) __attribute__((always_inline)) {
+      if (burst >= (items.size() + kBurst - 1) / kBurst) return;
+      const std::span<const Item> rest = items.subspan(burst * kBurst);
+      Probe* probe = bursts[burst % bursts.size()].data();
+      for (const Item& item : rest.first(std::min(rest.size(), kBurst))) step(item, *probe++);
+    };
+    for (std::size_t round = 0; round * kBurst < items.size() + 2 * kBurst; ++round) {
+      each_in(round, [&](const Item& item, Probe& probe) __attribute__((always_inline)) {
+        probe = probe_for(key_of(item), lookup.seed);
+      });
+      each_in(round, [&](const Item& /*item*/, const Probe& probe) __attribute__((always_inline)) {
+        __builtin_prefetch(&lookup.slots.at(probe.hash));
+      });
+      each_in(round - 1, [&](const Item& /*item*/, Probe& probe) __attribute__((always_inline)) {
+        probe.likely_id = likely_id(lookup.slots, probe.hash);
+        __builtin_prefetch(lookup.entries + probe.likely_id);
+        if constexpr (64 % sizeof(Entry) != 0)
+          __builtin_prefetch(lookup.entries + probe.likely_id + 1);
+        prefetch(probe.likely_id);
+      });
+      each_in(round - 2, [&](const Item& item, const Probe& probe) __attribute__((always_inline)) {
+        Entry& likely = lookup.entries[probe.likely_id];
+        if (holds(likely, probe, key_of(item))) [[likely]] {
+          visit(item, probe.likely_id, likely.payload, false);
+        } else {
+          find_one(item, probe);
+        }
+      });
     }
   }
 
@@ -95,6 +106,7 @@ class KeyTable {
   using Words = std::array<std::uint64_t, kWords>;
   static constexpr std::uint32_t kAbsent = UINT32_MAX;
   static constexpr std::size_t kFitsCache = 4096;
+  static constexpr std::size_t kBurst = 32;
   static constexpr std::size_t kSlotsPerKey = 3;
   static constexpr std::uint32_t kIdMask = (1U << 24) - 1;
 
@@ -215,16 +227,23 @@ class KeyTable {
   }
 
   [[gnu::noinline]] void rehash(std::size_t count) {
-    slots_.clear();
+    slots_.release();
     slots_.resize(count);
     std::ranges::fill(slots_, 0);
     const Slots slots{slots_.data(), count - 1};
-    for (std::uint32_t id = 0; id < size(); ++id) {
-      const Entry& entry = entries_[id];
-      const std::uint64_t hash = entry.size > kInline ? entry.words[0] : mix(entry.words, seed_);
-      std::uint64_t at = hash;
-      while (slots.at(at) != 0) ++at;
-      slots.at(at) = tag_of(hash) | id;
+    std::array<std::uint64_t, kBurst> hashes{};
+    for (std::size_t first = 0; first < size(); first += kBurst) {
+      const std::size_t burst = std::min(kBurst, size() - first);
+      for (std::size_t i = 0; i < burst; ++i) {
+        const Entry& entry = entries_[first + i];
+        hashes[i] = entry.size > kInline ? entry.words[0] : mix(entry.words, seed_);
+        __builtin_prefetch(&slots.at(hashes[i]), 1);
+      }
+      for (std::size_t i = 0; i < burst; ++i) {
+        std::uint64_t at = hashes[i];
+        while (slots.at(at) != 0) ++at;
+        slots.at(at) = tag_of(hashes[i]) | static_cast<std::uint32_t>(first + i);
+      }
     }
   }
 

@@ -21,7 +21,7 @@ class RecordBuffer {
   RecordBuffer(const Rules& rules, const Cancellation& cancellation)
       : rules_(&rules),
         cancellation_(&cancellation),
-        prunes_(rules.limit && !rules.comparators),
+        prunes_(rules.prunes()),
         is_one_cluster_(rules.comparators && rules.partitions == 0),
         cut_offs_(rules),
         sorter_(rules, cancellation) {}

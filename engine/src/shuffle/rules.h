@@ -56,6 +56,9 @@ struct Rules {
   static constexpr std::size_t kByteSortCost = 2 * sizeof(RecordView) + 8;
   static constexpr std::size_t kClusterCost = 56;
 
+  /// Whether mappers drop the records that are behind their group's cut-off.
+  [[nodiscard]] bool prunes() const { return limit && !comparators; }
+
   [[nodiscard]] bool before(const Keyed& left, const Keyed& right) const {
     if (const int order = left.group.compare(right.group); order != 0) return order < 0;
     if (comparators) {
