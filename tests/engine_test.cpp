@@ -164,6 +164,38 @@ TEST(Engine, PrunesAheadOnlyWhatTheLimitWouldDrop) {
       [](std::int64_t number) { return Decimal(number, number % 3 == 0 ? -1 : 0); });
 }
 
+TEST(Engine, PrunesManyGroupsAlikeOnAnyThreads) {
+  constexpr int kKeys = 40'000;
+  const std::string input = pairs(8 * kKeys, kKeys);
+  std::set<std::string>
+      lines;  // the first four records of a key are 0, its first row, 0, its second
+  for (int key = 0; key < kKeys; ++key)
+    lines.insert(fmt::format("k{}\t{}\n", key, 2 * key + kKeys));
+  const std::string expected = fmt::format("{}", fmt::join(lines, ""));
+  const Sums job{.on_configure = [](quern::Setup& setup) { setup.keep_first(4); }};
+  for (const std::uint64_t memory : {4 * kTinyMemory, 64 * kTinyMemory}) {
+    for (const unsigned threads : {1U, 2U, 3U}) {
+      Settings settings = with(threads);
+      settings.split_size = 20'000;
+      settings.memory = memory;
+      EXPECT_TRUE(output_of(job, input, settings) == expected) << describe(settings);
+    }
+  }
+}
+
+TEST(Engine, MergesAFewLongRunsFromDisk) {
+  constexpr std::int64_t kRows = 400'000;
+  Settings settings = with(3);
+  settings.split_size = 20'000;
+  settings.memory = 8 * kTinyMemory;
+  Report report;
+  const std::string output = output_of(Sums{}, pairs(kRows, 1000), settings, &report);
+  EXPECT_GT(report.counters["SPILLED_RECORDS"], kRows / 2);
+  EXPECT_EQ(report.counters["SUM"], kRows * (kRows - 1) / 2);
+  EXPECT_EQ(report.counters["REDUCE_INPUT_GROUPS"], 1000);
+  EXPECT_THAT(output, StartsWith("k0\t79800000\nk1\t79800400\nk10\t79804000\n"));
+}
+
 TEST(Engine, CutsRangesAtExactRanks) {
   Settings settings = with(2, 4);
   settings.partitioner = Partitioner::range;

@@ -14,6 +14,8 @@ using shuffle::Run;
 
 /// A slice's records stay in the second-level cache.
 constexpr std::uint64_t kUsualSlice = 2 * kMiB;
+/// A cut is a search in every run, by one thread at a time, so it has to be worth that.
+constexpr std::uint64_t kSliceForEachRun = 160 * kKiB;
 constexpr std::uint64_t kSmallestSlice = 128 * kKiB;
 constexpr std::uint64_t kLargestSlice = 64 * kMiB;
 
@@ -28,6 +30,7 @@ class SliceQueue final : public shuffle::SliceSource {
  public:
   struct Shared {
     shuffle::Slicer slicer;
+    bool reads_ahead;  // outside the lock
     Trace* trace;
     std::mutex mutex;
     std::uint64_t next_task = 0;
@@ -47,20 +50,29 @@ class SliceQueue final : public shuffle::SliceSource {
       *task_ = shared_->next_task++;
       if (std::exchange(shared_->unfit, true)) throw Abandoned{};
     }
-    const Trace::Span span(shared_->trace, Trace::Kind::serial, "slice", *task_);
-    const bool found = shared_->slicer.next(slice);
+    const bool found = cut(slice);
     if (!(whole_groups_ && slice.ends_inside_group)) {
       shared_->unfit = false;
       lock_.unlock();
     }
+    for (const auto& blocks : pending_) blocks->read();
+    pending_.clear();
     return found;
   }
 
  private:
+  bool cut(shuffle::Slice& slice) {
+    const Trace::Span span(shared_->trace, Trace::Kind::serial, "slice", *task_);
+    const bool found = shared_->slicer.next(slice);
+    if (shared_->reads_ahead) shared_->slicer.list_next_blocks(pending_);
+    return found;
+  }
+
   Shared* shared_;
   std::unique_lock<std::mutex> lock_;
   bool whole_groups_;
   std::uint64_t* task_;
+  shuffle::Slicer::Pending pending_;
 };
 
 }  // namespace
@@ -81,8 +93,9 @@ Merge::Merge(const Context& job, const shuffle::Rules& rules, std::vector<Run> r
 std::uint64_t Merge::bytes() const { return sum(runs_, &Run::bytes); }
 
 shuffle::SliceSizes Merge::slice_sizes() const {
-  const std::uint64_t usual = std::clamp(sum(runs_, &Run::cost) / (std::uint64_t{8} * workers_),
-                                         kSmallestSlice, kUsualSlice);
+  const std::uint64_t usual =
+      std::clamp(sum(runs_, &Run::cost) / (std::uint64_t{8} * workers_), kSmallestSlice,
+                 std::clamp(runs_.size() * kSliceForEachRun, kUsualSlice, 4 * kUsualSlice));
   return {std::min(usual, share_ / 8), std::min(kLargestSlice, share_ / 4)};
 }
 
@@ -130,8 +143,11 @@ void Merge::for_each_range(bool whole_groups,
                            const std::function<RangeTask(detail::Outbox&)>& start) const {
   shuffle::SliceSizes sizes = slice_sizes();
   if (!whole_groups) sizes.largest = 0;
+  const std::uint64_t two_extents_of_each =
+      2 * (runs_.size() * shuffle::kExtentSize + sum(runs_, &Run::largest_block_cost));
   SliceQueue::Shared shared{
       {*rules_, job_->store, spans_of(runs_, 0, rules_->sections), sizes, shuffle::Reading::last},
+      two_extents_of_each <= share_ * workers_ / 8,
       job_->trace};
   output::OrderedWriter writer([this](std::string_view text) { job_->target.write(text); },
                                std::min(text_allowance(), workers_ * output::kAmpleWaitingText));

@@ -50,12 +50,13 @@ class Block {
   [[nodiscard]] const Keyed& last() const { return last_; }
 
   [[nodiscard]] Cluster cluster(std::uint32_t index) const {
-    const char* at =
-        data_ + detail::load<std::uint16_t>(data_ + header_.size -
-                                            std::size_t{2} * (header_.clusters - index));
+    const char* at = start_of(index);
     const std::string_view group = take_group(at);
     return {group.data(), at + 1, static_cast<std::uint32_t>(group.size()),
             static_cast<std::uint8_t>(*at & ~kUnsorted)};
+  }
+  [[gnu::always_inline]] void prefetch(std::uint32_t index) const {
+    __builtin_prefetch(start_of(index));
   }
   /// A copy in which the records of one cluster are sorted, unless they already are.
   [[nodiscard]] Block with_sorted(std::uint32_t index) const;
@@ -72,6 +73,11 @@ class Block {
   }
 
  private:
+  [[nodiscard]] const char* start_of(std::uint32_t index) const {
+    return data_ + detail::load<std::uint16_t>(data_ + header_.size -
+                                               std::size_t{2} * (header_.clusters - index));
+  }
+
   const char* data_;
   BlockHeader header_;
   Keyed last_;

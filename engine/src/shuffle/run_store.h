@@ -23,6 +23,9 @@ struct Region {
   std::atomic<std::uint32_t> extents = 0;
 };
 
+/// An extent ends with the block that reaches this size.
+inline constexpr std::size_t kExtentSize = std::size_t{192} << 10;
+
 /// Whole blocks, one after the other, in a region or else in a spill file.
 struct Extent {
   Region* region = nullptr;

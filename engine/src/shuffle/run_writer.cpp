@@ -9,10 +9,9 @@
 namespace quern::shuffle {
 namespace {
 
-/// A cut inside a cluster is a linear search, and a merge holds a block of every run.
+/// A cut inside a cluster walks its records, and a merge holds a block of every run.
 constexpr std::size_t kClusterRecords = 64;
 constexpr std::size_t kBlockSize = 24 * kKiB;
-constexpr std::size_t kExtentSize = 192 * kKiB;
 
 }  // namespace
 

@@ -1,6 +1,7 @@
 #include "shuffle/slicer.h"
 
 #include <algorithm>
+#include <array>
 
 namespace quern::shuffle {
 namespace {
@@ -13,13 +14,20 @@ Spot find_cut(const Block& block, Spot from, bool whole_clusters, Taken taken) {
   std::uint32_t low = from.cluster;  // starts with a taken record, and `high` does not
   for (std::uint32_t high = block.end().cluster; high - low > 1;) {
     const std::uint32_t middle = low + (high - low) / 2;
+    block.prefetch((low + middle) / 2);
+    block.prefetch((middle + high) / 2);
     (taken(block.at({middle, 0})) ? low : high) = middle;
   }
   if (!whole_clusters) {
-    Spot spot = std::max(from, Spot{low, 0});
-    for (Cluster rest = block.cluster_from(spot); rest.count > 0; --rest.count, ++spot.record) {
-      if (!taken(Keyed{rest.group(), take_record(rest.records)})) return spot;
-    }
+    const Spot start = std::max(from, Spot{low, 0});
+    Cluster rest = block.cluster_from(start);
+    std::array<RecordView, kUnsorted> room;  // a cluster's count is below that bit
+    const std::span records = std::span(room).first(rest.count);
+    for (RecordView& record : records) record = take_record(rest.records);
+    const auto cut = std::ranges::partition_point(
+        records, [&](RecordView record) { return taken(Keyed{rest.group(), record}); });
+    if (cut != records.end())
+      return {low, start.record + static_cast<std::uint32_t>(cut - records.begin())};
   }
   return {low + 1, 0};
 }
@@ -89,10 +97,24 @@ bool Slicer::next(Slice& slice) {
   return !slice.pieces.empty();
 }
 
+void Slicer::list_next_blocks(Pending& pending) {
+  for (Cursor& cursor : cursors_) {
+    RunSpan::Address next = cursor.unread.block;
+    if (!cursor.ready.empty()) next = {next.extent + 1, 0};
+    if (cursor.pending || next.extent >= cursor.unread.end_extent) continue;
+    cursor.pending = pending.emplace_back(std::make_shared<PendingBlocks>(
+        *store_, cursor.unread.run->extents[next.extent], next.offset));
+  }
+}
+
 void Slicer::load(Cursor& cursor) {
   RunSpan::Address& address = cursor.unread.block;
   const Extent& extent = cursor.unread.run->extents[address.extent];
-  cursor.window.push_back({store_->get(extent, address.offset), address});
+  if (cursor.ready.empty() && cursor.pending)
+    cursor.ready = std::exchange(cursor.pending, {})->take();
+  if (cursor.ready.empty()) cursor.ready.push_back(store_->get(extent, address.offset));
+  cursor.window.push_back({std::move(cursor.ready.back()), address});
+  cursor.ready.pop_back();
   const BlockHeader& header = cursor.window.back().block.header();
   loaded_cost_ += header.cost;
   address.offset += header.size;

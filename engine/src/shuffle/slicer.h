@@ -1,10 +1,12 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <span>
 #include <vector>
 
+#include "shuffle/pending_blocks.h"
 #include "shuffle/run_store.h"
 
 namespace quern::shuffle {
@@ -69,6 +71,10 @@ class Slicer final : public SliceSource {
          SliceSizes sizes, Reading reading);
 
   bool next(Slice& slice) override;
+  using Pending = std::vector<std::shared_ptr<PendingBlocks>>;
+  /// Adds the blocks that it will load next, for a thread to read while others use the slicer.
+  /// It then holds up to two extents of each run.
+  void list_next_blocks(Pending& pending);
   /// What is left, for another slicer to start from.
   [[nodiscard]] std::vector<RunSpan> rest() const;
 
@@ -80,6 +86,9 @@ class Slicer final : public SliceSource {
   struct Cursor {
     RunSpan unread;  // its spot is the first record left in the window
     std::vector<Loaded> window;
+    // Unread blocks that were listed: the rest of an extent, backwards, and then the next ones.
+    std::vector<Block> ready;
+    std::shared_ptr<PendingBlocks> pending;
 
     [[nodiscard]] bool has_unread() const { return unread.block.extent < unread.end_extent; }
   };
