@@ -46,15 +46,27 @@ void find_cells(benchmark::State& state, std::string_view shape) {
   state.SetBytesProcessed(state.iterations() * std::ssize(text));
 }
 
-void sum_cells(benchmark::State& state, const ShapeOptions& options) {
+template <class Read>
+void read_scores(benchmark::State& state, const ShapeOptions& options, Read read) {
   const detail::Buffer<char> text = sample("scores", kRows, options);
   input::Scanner scanner;
   index_all(scanner, text.view());
   const Table table;
   detail::RowContext context(table);
   context.set_rows({text.data(), 0, scanner.cell_ends().data(), scanner.row_ends()});
-  while (state.KeepRunning()) context.sum_rows(2);
+  while (state.KeepRunning()) read(context);
   count_items(state, kRows);
+}
+
+void sum_cells(benchmark::State& state, const ShapeOptions& options) {
+  read_scores(state, options, [](detail::RowContext& context) { context.sum_rows(2); });
+}
+
+void read_column(benchmark::State& state) {
+  std::vector<detail::ShortNumber> numbers(kRows + input::kMostLanes);
+  read_scores(state, {{"decimals", 1}}, [&](detail::RowContext& context) {
+    input::kernels().read_column(context, 2, numbers.data());
+  });
 }
 
 /// The first cell of each row of pairs, as an encoded key.
@@ -117,6 +129,7 @@ void register_for(const std::string& simd) {
     add("sum_cells/decimal", [](auto& state) { sum_cells(state, {{"decimals", 1}}); });
     add("sum_cells/quoted", [](auto& state) { sum_cells(state, {{"quoted", 1}}); });
   }
+  add("read_column", read_column);
   add("sort_keys", sort_keys);
 }
 

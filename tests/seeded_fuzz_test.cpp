@@ -18,9 +18,11 @@ std::string any_bytes(Random& random, std::size_t size) {
 std::string table_text(Random& random) {
   const std::size_t style = random.below(4);
   if (style == 0) return random.text(random.below(300), "a1,,;\"\" \n\r");
+  const auto longest = random.pick<std::size_t>({4, 4, 18});
   std::string text;
   for (std::size_t cells = random.below(200); cells > 0; --cells) {
-    std::string cell = random.text(random.below(5), style == 1 ? "0123456789" : "00123456789.-");
+    std::string cell =
+        random.text(random.below(longest + 1), style == 1 ? "0123456789" : "00123456789.-");
     if (style == 3) cell += random.text(random.below(3), "a,\n\r");
     if (random.below(3) == 0 || cell.find_first_of("\r\n") != std::string::npos) {
       cell.insert(0, 1, '"');
@@ -36,7 +38,7 @@ std::string table_text(Random& random) {
 TEST(SeededFuzz, EveryInstructionSetReadsAsTheScalarReaderDoes) {
   Random random(1);
   for (std::size_t set = 0; set < input::instruction_sets().size(); ++set) {
-    for (int round = 0; round < 800; ++round) {
+    for (int round = 0; round < 1200; ++round) {
       std::string bytes = any_bytes(random, 3);
       const auto wanted = [&](char byte) {
         return static_cast<unsigned char>(byte) % input::instruction_sets().size() == set;

@@ -3,6 +3,7 @@
 
 #include "fuzz/properties.h"
 #include "input/kernels.h"
+#include "input/number.h"
 #include "input/scalar_reader.h"
 #include "support/runs.h"
 
@@ -19,7 +20,15 @@ std::string sum_or_bad(Add add) {
   }
 }
 
-/// Writes where each row starts and its cells, and checks the SIMD sum against the number parser.
+bool quick_parsers_agree(const Row& row, std::size_t column) {
+  std::int64_t mantissa = 0;
+  int exponent = 0;
+  if (row.short_number(column, mantissa, exponent))
+    return input::read_cell(row, column) == (mantissa << 8 | (exponent & 0xff));
+  return input::read_cell(row, column) == detail::kNotShort || row.text(column).size() > 16;
+}
+
+/// Writes where each row starts and its cells, and checks the SIMD numbers against the scalar ones.
 struct Dump {
   std::size_t sum_from;
 
@@ -30,7 +39,7 @@ struct Dump {
   void map(const Row& row, Output& out) const {
     out << row.offset();
     for (std::size_t column = 0; column < row.size(); ++column)
-      out << '[' << row.text(column) << ']';
+      out << '[' << row.text(column) << (quick_parsers_agree(row, column) ? "]" : " is misread");
     const auto one_by_one = [&] {
       Sum sum;
       for (std::size_t column = sum_from; column < row.size(); ++column) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <quern/detail/digits.h>
 #include <quern/key.h>
 #include <quern/output.h>
 #include <quern/row.h>

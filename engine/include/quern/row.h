@@ -1,7 +1,6 @@
 #pragma once
 
 #include <quern/decimal.h>
-#include <quern/detail/digits.h>
 #include <quern/detail/row_context.h>
 #include <quern/table.h>
 
@@ -63,8 +62,13 @@ class Row {
   /// The quick part of `number`: reads a plain number of up to 16 characters, or returns false.
   [[nodiscard, gnu::always_inline]] bool short_number(std::size_t column, std::int64_t& mantissa,
                                                       int& exponent) const {
-    return context_->plain_numbers &&
-           detail::read_short_number(text(column), context_->mark(column), mantissa, exponent);
+    const auto& columns = context_->numbers;
+    const detail::ShortNumber number = column < columns.size() && columns[column] != nullptr
+                                           ? columns[column][index_]
+                                           : read_column(*this, column);
+    mantissa = number >> 8;
+    exponent = static_cast<int>(number << 56 >> 56);
+    return number != detail::kNotShort;
   }
 
   /// The cell's exact value, or nothing if it is missing (empty, `NA`, `null`…).
@@ -115,6 +119,7 @@ class Row {
 
   // The rare paths take a copy, so that the row in the hot loop can stay in registers.
   static std::string_view unwrap(detail::RowContext& context, std::string_view cell);
+  static detail::ShortNumber read_column(Row row, std::size_t column);
   static std::optional<Decimal> number_slowly(Row row, std::size_t column);
   static std::int64_t integer_slowly(Row row, std::size_t column);
   static Sum sum_slowly(Row row, std::size_t first);
@@ -155,5 +160,32 @@ struct Line {
     }
   }
 };
+
+namespace detail {
+
+/// For looking ahead, where a row that is too short is yet to be refused or skipped.
+[[nodiscard, gnu::always_inline]] inline std::string_view text_if_any(const Row& row,
+                                                                      std::size_t column) {
+  if (column >= row.size()) [[unlikely]]
+    return {row.context().rows.data, 0};
+  return row.text(column);
+}
+
+/// Calls `visit` with each row of `context`, as it was indexed.
+template <class Visit>
+[[gnu::always_inline]] inline void for_each_row(RowContext& context, Visit visit) {
+  const RowIndex rows = context.rows;
+  std::uint32_t index = 0;
+  std::uint32_t begin = rows.begin;
+  std::uint32_t cell = 0;
+  for (const std::uint32_t row_end : rows.row_ends) {
+    const std::uint32_t end = rows.cell_ends[row_end - 1];
+    visit(Row(context, index++, begin, rows.cell_ends + cell, row_end - cell, end));
+    begin = skip_line_end(rows.data, end);
+    cell = row_end;
+  }
+}
+
+}  // namespace detail
 
 }  // namespace quern

@@ -31,6 +31,8 @@ struct IndexSize {
   std::size_t rows = 0;
 };
 
+inline constexpr std::size_t kMostLanes = 8;
+
 /// The SIMD code, compiled for each instruction set. All read up to 64 bytes past their text.
 struct Kernels {
   /// Fills one `Masks` for each 64 bytes.
@@ -42,6 +44,9 @@ struct Kernels {
   /// For each row of `context`, adds the cells from `first_column` on, if they are plain numbers.
   void (*sum_rows)(const detail::RowContext& context, std::size_t first_column,
                    detail::SmallSum* sums);
+  /// Reads one cell of each row of `context`. Writes up to `kMostLanes` numbers too many.
+  void (*read_column)(detail::RowContext& context, std::size_t column,
+                      detail::ShortNumber* numbers);
 };
 
 /// The kernels for the best instruction set that the CPU has and that is allowed.

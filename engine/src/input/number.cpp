@@ -1,5 +1,6 @@
 #include "input/number.h"
 
+#include <quern/detail/digits.h>
 #include <quern/text.h>
 
 #include <algorithm>
@@ -146,6 +147,14 @@ std::string explain(Problem problem, DecimalMark mark) {
       return "is not a number; fix it, mark it as missing with --missing TEXT, or set such rows "
              "aside with --bad-rows FILE";
   }
+}
+
+detail::ShortNumber read_cell(const Row& row, std::size_t column) {
+  std::int64_t mantissa = 0;
+  int exponent = 0;
+  const bool is_short = detail::read_short_number(detail::text_if_any(row, column),
+                                                  row.context().mark(column), mantissa, exponent);
+  return is_short ? mantissa << 8 | (exponent & 0xff) : detail::kNotShort;
 }
 
 }  // namespace quern::input

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <quern/decimal.h>
+#include <quern/row.h>
 #include <quern/table.h>
 
 #include <cstdint>
@@ -38,5 +39,8 @@ struct ParsedNumber {
 
 /// What is wrong and what to do, worded to follow the cell.
 [[nodiscard]] std::string explain(ParsedNumber::Problem problem, DecimalMark mark);
+
+/// What `read_short_number` makes of a cell, which the row may lack.
+[[nodiscard]] detail::ShortNumber read_cell(const Row& row, std::size_t column);
 
 }  // namespace quern::input

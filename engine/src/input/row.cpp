@@ -3,6 +3,7 @@
 #include <quern/row.h>
 
 #include <algorithm>
+#include <memory>
 
 #include "input/kernels.h"
 #include "input/number.h"
@@ -45,6 +46,22 @@ void RowContext::sum_rows(std::size_t first_column) {
 
 std::string_view Row::unwrap(detail::RowContext& context, std::string_view cell) {
   return input::unquote(cell, context.quoting, context.scratch);
+}
+
+/// Reads the column of the whole batch, since a job that wants one row's number will want the next.
+detail::ShortNumber Row::read_column(Row row, std::size_t column) {
+  using detail::ShortNumber;
+  detail::RowContext& context = row.context();
+  if (!context.plain_numbers) return detail::kNotShort;
+  const std::span<const std::uint32_t> rows = context.rows.row_ends;
+  if (column >= context.numbers.size() || column * rows.size() > rows.back())  // few rows have it
+    return input::read_cell(row, column);
+  std::size_t size = (rows.size() + input::kMostLanes + 1) * sizeof(ShortNumber);
+  void* space = context.scratch.allocate(size);
+  auto* const numbers = static_cast<ShortNumber*>(std::align(alignof(ShortNumber), 0, space, size));
+  input::kernels().read_column(context, column, numbers);
+  context.numbers.at(column) = numbers;
+  return numbers[row.index()];
 }
 
 std::optional<Decimal> Row::number_slowly(Row row, std::size_t column) {

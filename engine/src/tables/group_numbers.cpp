@@ -63,27 +63,16 @@ void GroupNumbers::look_ahead(RowContext& context) {
 }
 
 void GroupNumbers::list_cells(RowContext& context) {
-  const RowIndex rows = context.rows;
-  lookups_->texts.resize(rows.row_ends.size());
+  lookups_->texts.resize(context.rows.row_ends.size());
   const auto list = [&](auto text_of) __attribute__((always_inline)) {
     std::string_view* text = lookups_->texts.data();
-    std::uint32_t begin = rows.begin;
-    std::uint32_t cell = 0;
-    for (const std::uint32_t row_end : rows.row_ends) {
-      const std::uint32_t end = rows.cell_ends[row_end - 1];
-      *text++ = text_of(Row(context, 0, begin, rows.cell_ends + cell, row_end - cell, end));
-      begin = skip_line_end(rows.data, end);
-      cell = row_end;
-    }
-  };
-  // A row that is too short will be refused, or is blank, so any text will do for it.
-  const auto cell_of = [](const Row& row, std::size_t place) __attribute__((always_inline)) {
-    return place < row.size() ? row.text(place) : row.raw().substr(0, 0);
+    for_each_row(context,
+                 [&](const Row& row) __attribute__((always_inline)) { *text++ = text_of(row); });
   };
   const std::vector<GroupKey::Part>& parts = groups_.parts_;
   if (parts.size() == 1 && parts.front().prefix == 0) {
     return list([&, place = parts.front().column.place()](const Row& row)
-                    __attribute__((always_inline)) { return cell_of(row, place); });
+                    __attribute__((always_inline)) { return text_if_any(row, place); });
   }
   list([&](const Row& row) {
     std::size_t most = 0;
@@ -93,7 +82,7 @@ void GroupNumbers::list_cells(RowContext& context) {
     char* const start = context.scratch.allocate(most);
     char* to = start;
     for (const GroupKey::Part& part : parts) {
-      std::string_view text = cell_of(row, part.column.place());
+      std::string_view text = text_if_any(row, part.column.place());
       if (part.prefix > 0) text = first_characters(text, part.prefix);
       if (&part != &parts.back()) to = put_varint(to, text.size());
       to = copy_padded(to, text.data(), text.size());

@@ -19,6 +19,10 @@ struct SmallSum {
   std::int32_t decimals;
 };
 
+/// A cell as the quick parsers read it: a mantissa above a byte with the exponent.
+using ShortNumber = std::int64_t;
+inline constexpr ShortNumber kNotShort = 1;  ///< leave the cell to the full parser
+
 /// Stands for a decimal mark that the quick parsers must leave to the full one.
 inline constexpr int kNoMark = 0x100;
 
@@ -48,6 +52,7 @@ struct RowContext {
     rows = index;
     ++batch;
     sums_from = kNoSums;
+    numbers = {};
     scratch.clear();
   }
   /// Fills `sums` for all the rows at once: a job that sums one row will sum the next.
@@ -59,6 +64,9 @@ struct RowContext {
   std::uint64_t batch = 0;  ///< counts the calls of `set_rows` for this file
   Buffer<SmallSum> sums;
   std::size_t sums_from = kNoSums;
+  /// For the columns that a job has asked for numbers in, those of all the rows.
+  std::array<const ShortNumber*, 32> numbers{};
+  Buffer<std::uint64_t> number_words;  ///< room for the kernel that reads them
   const Table* table = nullptr;
   std::uint64_t offset = 0;  ///< in the file, of the buffer that holds the rows
   char delimiter = ',';
