@@ -7,7 +7,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 BIN = ROOT / "build" / "bin"
 DATA = Path(os.environ.get("QUERN_BENCH_DIR", ROOT / "build" / "bench-data"))
-COMPRESSORS = {"gz": ["gzip", "-1"], "zst": ["zstd", "-q", "-T0"]}
+COMPRESSORS = {"gz": ["igzip", "-1"], "zst": ["zstd", "-q", "-T0"]}
 
 
 def save_output(command: list[str | Path], path: Path) -> Path:

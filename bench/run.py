@@ -2,84 +2,18 @@
 
 import argparse
 import os
-import shlex
-import statistics
 import subprocess
 import sys
-import time
-from dataclasses import dataclass, field
-from pathlib import Path
 
 import compare
-import duckdb_peer
 import polars
-import polars_peer
-from inputs import BIN, DATA, make_input
+from contenders import OTHER_OUTPUT, OUR_OUTPUT, Contender, quern, quickest_peers
+from inputs import DATA, make_input
 from workloads import LARGE_WORKLOADS, WIDE_WORKLOADS, WORKLOADS, Workload
-
-OUR_OUTPUT = DATA / "quern.out"
-OTHER_OUTPUT = DATA / "other.out"
-
-
-@dataclass
-class Contender:
-    name: str
-    command: list[str]
-    output: Path
-    seconds: list[float] = field(default_factory=list)
-    peak_kib: int = 0
-
-    def warm_up(self) -> float:
-        """One run that is not counted, under GNU time for its peak memory."""
-        report = DATA / "peak.txt"
-        seconds = self.run(["/usr/bin/time", "-f", "%M", "-o", str(report)])
-        self.peak_kib = int(report.read_text())
-        return seconds
-
-    def run(self, wrapper: list[str] | None = None) -> float:
-        self.output.unlink(missing_ok=True)
-        start = time.perf_counter()
-        subprocess.run([*(wrapper or []), *self.command], check=True)
-        return time.perf_counter() - start
-
-    def median(self) -> float:
-        return statistics.median(self.seconds)
-
-    def cells(self) -> str:
-        return f"{self.median():.3g} s | {self.peak_kib / 1024:.0f} MiB"
 
 
 def input_size(workload: Workload) -> int:
     return sum(make_input(source).stat().st_size for source in workload.inputs)
-
-
-def quern(workload: Workload, output: Path) -> Contender:
-    inputs = [str(make_input(source)) for source in workload.inputs]
-    target = os.devnull if workload.drops_output else str(output)
-    command = [
-        str(BIN / "quern"),
-        *shlex.split(workload.command.format(lib=BIN.parent / "lib")),
-        "-o",
-        target,
-        *inputs,
-    ]
-    return Contender(workload.name, command, output)
-
-
-def quickest_peers(workload: Workload) -> list[Contender]:
-    """Runs every formulation once, checks its output, and keeps those that could win."""
-    inputs = [path / "*" if path.is_dir() else path for path in map(make_input, workload.inputs)]
-    commands = duckdb_peer.commands(workload.query, inputs, OTHER_OUTPUT, workload.peer_memory)
-    if not workload.peer_memory:  # Polars has no limit to set
-        commands |= polars_peer.commands(workload.query, inputs, OTHER_OUTPUT)
-    trials = []
-    for name, command in commands.items():
-        peer = Contender(name, command, OTHER_OUTPUT)
-        trials.append((peer.warm_up(), peer))
-        if not compare.agree(workload.query, OUR_OUTPUT, OTHER_OUTPUT):
-            sys.exit(f"{workload.name}: {OUR_OUTPUT} and {name}'s {OTHER_OUTPUT} differ")
-    best = min(seconds for seconds, _ in trials)
-    return [peer for seconds, peer in trials if seconds < 1.3 * best]
 
 
 def measure(workload: Workload, runs: int) -> str:

@@ -18,6 +18,8 @@ add_library(quern_jobs STATIC
   top/top.cpp
   top_courses/top_courses.cpp
   word_count/word_count.cpp)
+set_target_properties(quern_jobs PROPERTIES POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden
+  VISIBILITY_INLINES_HIDDEN ON)
 target_include_directories(quern_jobs PUBLIC .)
 target_link_libraries(quern_jobs PUBLIC quern_headers)
 

@@ -15,6 +15,11 @@ quern::Command join();
 quern::Command word_count();
 quern::Command stream();
 
+inline std::vector<quern::Command> all() {
+  return {top_courses(), secondary_sort(), top(),        sort(),
+          aggregate(),   join(),           word_count(), stream()};
+}
+
 /// The options that several table jobs have.
 inline quern::Option where_option() {
   return {"--where", "'COLUMN OP VALUE'",
