@@ -31,7 +31,10 @@ MEMORY = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
 
 def resized(workload: Workload, size: int) -> Workload:
     shape = workload.inputs[0].split()[0]
-    return replace(workload, inputs=(f"{shape} {size // ROW_SIZES[shape]}", *workload.inputs[1:]))
+    rows = size // ROW_SIZES[shape]
+    if workload.query == "join" and rows < 100_000:  # the usual right side alone would be larger
+        return replace(workload, inputs=(f"{shape} {rows} keys={rows}", f"lookup {rows}"))
+    return replace(workload, inputs=(f"{shape} {rows}", *workload.inputs[1:]))
 
 
 def quickest_peer(workload: Workload, size: int) -> Contender:

@@ -1,7 +1,9 @@
-"""For each workload: what a second thread gives, what is serial, and how good the default is."""
+"""For each workload, or those named: what threads give and cost, and how good the default is."""
 
 import json
 import shlex
+import statistics
+import sys
 from collections import Counter
 
 from inputs import make_input
@@ -24,9 +26,17 @@ def shares_in_trace(job: str) -> tuple[float, float]:
     return times["serial"] / times["phase"], times["write"] / times["phase"]
 
 
-def projection(serial: float, writing: float, cores: int) -> float:
-    """Amdahl's law, where one thread writes while the others work."""
-    return 1 / max(serial + (1 - serial) / cores, serial + writing)
+def usage(job: str, threads: int) -> tuple[float, int]:
+    """Seconds of user time and the peak in MiB, however few cores the threads have."""
+    seconds_of(f"/usr/bin/time -f '%U %M' -o usage {QUERN} {job} --threads {threads} -o out")
+    seconds, kib = (PLACE / "usage").read_text().split()
+    return float(seconds), int(kib) // 1024
+
+
+def projection(job: str, serial: float, writing: float, cores: int) -> float:
+    """Amdahl's law, with the work that more threads add. One writes while the others work."""
+    growth = usage(job, cores)[0] / usage(job, 1)[0]
+    return 1 / (serial + max(growth * (1 - serial) / cores, writing))
 
 
 def default_over_best(job: str) -> float:
@@ -38,17 +48,22 @@ def default_over_best(job: str) -> float:
 def measure(workload: Workload) -> str:
     job = f"{workload.command} {shlex.join(str(make_input(each)) for each in workload.inputs)}"
     one, two = medians([f"{QUERN} {job} --threads {count} -o out" for count in (1, 2)], runs=5)
-    serial, writing = shares_in_trace(job)
+    serial, writing = map(
+        statistics.median, zip(*(shares_in_trace(job) for _ in range(3)), strict=True)
+    )
     cells = [workload.name, f"{one / two:.2f}×", f"{serial:.2%}", f"{writing:.1%}"]
-    cells += [f"{projection(serial, writing, cores):.0f}×" for cores in (16, 64)]
+    cells += [f"{projection(job, serial, writing, cores):.0f}×" for cores in (16, 64)]
+    cells += [f"{usage(job + more, 64)[1]} MiB" for more in ("", " --partitions 65536")]
     return "| " + " | ".join([*cells, f"{default_over_best(job):.2f}"]) + " |"
 
 
 def main() -> None:
-    print("| workload | 2 threads | serial | writing | 16 cores | 64 cores | default / best |")
-    print("|---|--:|--:|--:|--:|--:|--:|")
+    columns = ["2 threads", "serial", "writing", "16 cores", "64 cores"]
+    columns += ["peak, 64 threads", "with 65,536 partitions", "default / best"]
+    print(f"| workload | {' | '.join(columns)} |\n|---|{'--:|' * len(columns)}")
     for workload in WORKLOADS:
-        if workload.query and workload.name not in ("start-up", "top-courses-avx2"):
+        usual = workload.query and workload.name not in ("start-up", "top-courses-avx2")
+        if workload.name in sys.argv[1:] if sys.argv[1:] else usual:
             print(measure(workload), flush=True)
 
 

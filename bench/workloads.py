@@ -24,6 +24,7 @@ SCORES = "scores 20000000"
 PAIRS = "pairs 40000000"
 TABLE = "table 10000000"
 SORT = "sort --by id3,v3:desc"
+JOIN = "join --on id6"
 TOP = "top-courses -n 3"
 RANK = "top-courses --all"
 
@@ -64,10 +65,8 @@ WORKLOADS = [
         3,
     ),
     Workload("word-count", ("text 7000000",), "word-count", "word-count", 3),
-    Workload("join-small", (TABLE, "lookup 100000"), "join --on id6", "join", 2),
-    Workload(
-        "join-large", (f"{TABLE} keys=10000000", "lookup 10000000"), "join --on id6", "join", 2
-    ),
+    Workload("join-small", (TABLE, "lookup 100000"), JOIN, "join", 2),
+    Workload("join-large", (f"{TABLE} keys=10000000", "lookup 10000000"), JOIN, "join", 2),
     Workload("start-up", ("jobs/top_courses/scores.csv",), TOP, "top-courses", 3),
     Workload(
         "plug-in",
@@ -113,6 +112,14 @@ WIDE_WORKLOADS = [
     wide("secondary-sort-hot", f"{FEWER_PAIRS} hot=90", "secondary-sort"),
     wide("secondary-sort-sorted", f"{FEWER_PAIRS} sorted=1", "secondary-sort"),
     wide("secondary-sort-65536", FEWER_PAIRS, "secondary-sort", "--partitions 65536"),
+    wide("word-count-non-ascii", "text 2800000 cyrillic=1", "word-count"),
+    wide("word-count-65536", "text 2800000", "word-count", "--partitions 65536"),
+    wide("aggregate-65536", SMALLER_TABLE, "aggregate", "--partitions 65536"),
+    wide("sort-1-partition", SMALLER_TABLE, "sort", "--partitions 1"),
+    *(
+        Workload(f"join-{name}", (f"{SMALLER_TABLE} {shape}", "lookup 100000"), JOIN, "join", 2)
+        for name, shape in [("hot", "hot=90"), ("sorted", "sorted=1")]
+    ),
     *(
         wide(f"{job}-{name}", source, f"{job} {more}")
         for job in ("top", "sort", "aggregate")
