@@ -166,9 +166,10 @@ namespace detail {
 /// For looking ahead, where a row that is too short is yet to be refused or skipped.
 [[nodiscard, gnu::always_inline]] inline std::string_view text_if_any(const Row& row,
                                                                       std::size_t column) {
-  if (column >= row.size()) [[unlikely]]
-    return {row.context().rows.data, 0};
-  return row.text(column);
+  if (column < row.size()) [[likely]]
+    return row.text(column);
+  const char* const padded = row.context().rows.data;
+  return {padded, padded};
 }
 
 /// Calls `visit` with each row of `context`, as it was indexed.
