@@ -58,13 +58,14 @@ def measure(workload: Workload) -> str:
 
 
 def main() -> None:
+    known = {workload.name: workload for workload in WORKLOADS if workload.query}
+    usual = [name for name in known if name not in ("start-up", "top-courses-avx2")]
+    chosen = [known[name] for name in sys.argv[1:] or usual]
     columns = ["2 threads", "serial", "writing", "16 cores", "64 cores"]
     columns += ["peak, 64 threads", "with 65,536 partitions", "default / best"]
     print(f"| workload | {' | '.join(columns)} |\n|---|{'--:|' * len(columns)}")
-    for workload in WORKLOADS:
-        usual = workload.query and workload.name not in ("start-up", "top-courses-avx2")
-        if workload.name in sys.argv[1:] if sys.argv[1:] else usual:
-            print(measure(workload), flush=True)
+    for workload in chosen:
+        print(measure(workload), flush=True)
 
 
 if __name__ == "__main__":

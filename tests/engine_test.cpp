@@ -167,20 +167,37 @@ TEST(Engine, PrunesAheadOnlyWhatTheLimitWouldDrop) {
 TEST(Engine, PrunesManyGroupsAlikeOnAnyThreads) {
   constexpr int kKeys = 40'000;
   const std::string input = pairs(8 * kKeys, kKeys);
-  std::set<std::string>
-      lines;  // the first four records of a key are 0, its first row, 0, its second
-  for (int key = 0; key < kKeys; ++key)
-    lines.insert(fmt::format("k{}\t{}\n", key, 2 * key + kKeys));
-  const std::string expected = fmt::format("{}", fmt::join(lines, ""));
-  const Sums job{.on_configure = [](quern::Setup& setup) { setup.keep_first(4); }};
-  for (const std::uint64_t memory : {4 * kTinyMemory, 64 * kTinyMemory}) {
+  for (const int rows_kept : {2, 8}) {
+    std::set<std::string> lines;
+    for (int key = 0; key < kKeys; ++key) {
+      const int sum = rows_kept * key + kKeys * rows_kept * (rows_kept - 1) / 2;
+      lines.insert(fmt::format("k{}\t{}\n", key, sum));
+    }
+    const std::string expected = fmt::format("{}", fmt::join(lines, ""));
+    const Sums job{.on_configure = [=](quern::Setup& setup) {
+      setup.keep_first(2 * static_cast<std::uint64_t>(rows_kept));  // a row has two records
+    }};
     for (const unsigned threads : {1U, 2U, 3U}) {
       Settings settings = with(threads);
       settings.split_size = 20'000;
-      settings.memory = memory;
+      settings.memory = (threads == 2 ? 6 : 64) * kTinyMemory;
       EXPECT_TRUE(output_of(job, input, settings) == expected) << describe(settings);
     }
   }
+}
+
+TEST(Engine, RefusesANumberThatOneRowOfABatchLacks) {
+  struct Reads {
+    static void configure(quern::Setup& setup) { setup.table.width = TableShape::kAnyWidth; }
+    static void map(const Row& row, Output& out) {
+      std::int64_t mantissa = 0;
+      int exponent = 0;
+      out.row(row.short_number(1, mantissa, exponent) ? mantissa : -1);
+    }
+  };
+  EXPECT_EQ(output_of(Reads{}, "1,1\n2,2\n3,\n4,4\n"), "1\n2\n-1\n4\n");
+  EXPECT_THAT(output_of(Reads{}, "1,1\n2,2\n3\n4,4\n"),
+              AllOf(StartsWith("error: in:3:"), HasSubstr("ends before it")));
 }
 
 TEST(Engine, MergesAFewLongRunsFromDisk) {

@@ -15,7 +15,7 @@ struct Sum {
   std::int64_t count = 0;  ///< of the cells that were not missing
 };
 
-/// One row of a table. Columns count from 0, and a cell is parsed only when it is asked for.
+/// One row of a table. Columns count from 0, and one is parsed only when it is asked for.
 /// The row and all views from it last until `map` returns.
 ///
 /// Asking for a cell that the row lacks, or that does not hold what is asked, throws `BadRow`.
@@ -66,9 +66,13 @@ class Row {
     const detail::ShortNumber number = column < columns.size() && columns[column] != nullptr
                                            ? columns[column][index_]
                                            : read_column(*this, column);
+    if (number == detail::kNotShort) [[unlikely]] {
+      if (column >= size_) reject_as_short(*this, column);
+      return false;
+    }
     mantissa = number >> 8;
     exponent = static_cast<int>(number << 56 >> 56);
-    return number != detail::kNotShort;
+    return true;
   }
 
   /// The cell's exact value, or nothing if it is missing (empty, `NA`, `null`…).

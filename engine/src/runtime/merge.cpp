@@ -12,10 +12,6 @@ namespace {
 
 using shuffle::Run;
 
-/// A slice's records stay in the second-level cache.
-constexpr std::uint64_t kUsualSlice = 2 * kMiB;
-/// A cut is a search in every run, by one thread at a time, so it has to be worth that.
-constexpr std::uint64_t kSliceForEachRun = 160 * kKiB;
 constexpr std::uint64_t kSmallestSlice = 128 * kKiB;
 constexpr std::uint64_t kLargestSlice = 64 * kMiB;
 
@@ -30,7 +26,7 @@ class SliceQueue final : public shuffle::SliceSource {
  public:
   struct Shared {
     shuffle::Slicer slicer;
-    bool reads_ahead;  // outside the lock
+    bool reads_ahead;  // once the lock is free, unless a group goes on
     Trace* trace;
     std::mutex mutex;
     std::uint64_t next_task = 0;
@@ -92,10 +88,9 @@ Merge::Merge(const Context& job, const shuffle::Rules& rules, std::vector<Run> r
 
 std::uint64_t Merge::bytes() const { return sum(runs_, &Run::bytes); }
 
-shuffle::SliceSizes Merge::slice_sizes() const {
+shuffle::SliceSizes Merge::slice_sizes(std::uint64_t wanted) const {
   const std::uint64_t usual =
-      std::clamp(sum(runs_, &Run::cost) / (std::uint64_t{8} * workers_), kSmallestSlice,
-                 std::clamp(runs_.size() * kSliceForEachRun, kUsualSlice, 4 * kUsualSlice));
+      std::clamp(sum(runs_, &Run::cost) / (std::uint64_t{8} * workers_), kSmallestSlice, wanted);
   return {std::min(usual, share_ / 8), std::min(kLargestSlice, share_ / 4)};
 }
 
@@ -141,7 +136,10 @@ void Merge::merge_some() {
 
 void Merge::for_each_range(bool whole_groups,
                            const std::function<RangeTask(detail::Outbox&)>& start) const {
-  shuffle::SliceSizes sizes = slice_sizes();
+  // Here one thread at a time searches every run for each cut. That outweighs the cache.
+  constexpr std::uint64_t kSliceForEachRun = 160 * kKiB;
+  shuffle::SliceSizes sizes =
+      slice_sizes(std::clamp(runs_.size() * kSliceForEachRun, kUsualSlice, 6 * kUsualSlice));
   if (!whole_groups) sizes.largest = 0;
   const std::uint64_t two_extents_of_each =
       2 * (runs_.size() * shuffle::kExtentSize + sum(runs_, &Run::largest_block_cost));
@@ -149,8 +147,9 @@ void Merge::for_each_range(bool whole_groups,
       {*rules_, job_->store, spans_of(runs_, 0, rules_->sections), sizes, shuffle::Reading::last},
       two_extents_of_each <= share_ * workers_ / 8,
       job_->trace};
-  output::OrderedWriter writer([this](std::string_view text) { job_->target.write(text); },
-                               std::min(text_allowance(), workers_ * output::kAmpleWaitingText));
+  output::OrderedWriter writer(
+      [this](std::string_view text) { job_->target.write(text); },
+      std::min(text_allowance(), workers_ * std::max(output::kAmpleWaitingText, sizes.usual)));
   const auto work = [&](unsigned /*worker*/, std::uint64_t& task) {
     output::OrderedOutbox text(writer);
     const RangeTask consume = start(text);

@@ -13,6 +13,9 @@ namespace quern::runtime {
 /// The runs of a finished shuffle, ready to be read in order within an allowance of memory.
 class Merge {
  public:
+  /// A slice of this size stays in the second-level cache.
+  static constexpr std::uint64_t kUsualSlice = std::uint64_t{2} << 20;
+
   /// If the memory can't hold a block of every run, it first merges some of them into longer ones.
   Merge(const Context& job, const shuffle::Rules& rules, std::vector<shuffle::Run> runs,
         std::uint64_t allowance);
@@ -20,7 +23,7 @@ class Merge {
   [[nodiscard]] std::span<const shuffle::Run> runs() const { return runs_; }
   [[nodiscard]] std::uint64_t bytes() const;
   [[nodiscard]] unsigned workers() const { return workers_; }
-  [[nodiscard]] shuffle::SliceSizes slice_sizes() const;
+  [[nodiscard]] shuffle::SliceSizes slice_sizes(std::uint64_t wanted = kUsualSlice) const;
   /// How far its blocks take it past its allowance, if they hold huge records.
   [[nodiscard]] std::uint64_t excess() const { return excess_; }
   /// For output that waits for its turn.

@@ -29,8 +29,8 @@ Exchange::Port::Port(Exchange& exchange, Collector& collector, std::size_t allow
 
 void Exchange::Port::add(const Batch& batch) {
   receive(inbox_size_);
-  if (collector_->groups() < kManyGroups || batch.bytes.size() > inbox_size_ * 4)
-    return collector_->add(batch);
+  const bool has_room_for_copy = batch.bytes.size() <= inbox_size_;
+  if (collector_->groups() < kManyGroups || !has_room_for_copy) return collector_->add(batch);
   const std::size_t workers = exchange_->inboxes_.size();
   outgoing_.resize(workers);
   for (const BatchEntry& entry : batch.entries) {

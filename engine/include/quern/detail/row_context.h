@@ -76,7 +76,7 @@ struct RowContext {
   std::vector<int> marks;
   std::size_t last_mark = 0;  ///< columns from here on have the same mark
   std::array<bool, 256> may_start_blank_row{};
-  Arena scratch;  ///< cells that had to be unescaped
+  Arena scratch;  ///< for one batch: unescaped cells, and what `numbers` points to
 };
 
 }  // namespace quern::detail

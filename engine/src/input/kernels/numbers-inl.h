@@ -1,4 +1,4 @@
-// Reads the numbers of one column, a row in each lane. `read_cell` is its reference.
+// Reads the numbers of one column, a row in each lane: as `read_cell` does, up to 16 characters.
 
 // Highway includes this once for each instruction set.
 #if defined(QUERN_KERNELS_NUMBERS) == defined(HWY_TARGET_TOGGLE)
