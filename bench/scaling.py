@@ -47,7 +47,7 @@ def default_over_best(job: str) -> float:
 
 def measure(workload: Workload) -> str:
     job = f"{workload.command} {shlex.join(str(make_input(each)) for each in workload.inputs)}"
-    one, two = medians([f"{QUERN} {job} --threads {count} -o out" for count in (1, 2)], runs=5)
+    one, two = medians([f"{QUERN} {job} --threads {count} -o out" for count in (1, 2)], runs=9)
     serial, writing = map(
         statistics.median, zip(*(shares_in_trace(job) for _ in range(3)), strict=True)
     )

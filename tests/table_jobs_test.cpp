@@ -218,6 +218,15 @@ TEST(Top, KeepsTiesInInputOrderOrAllOfThem) {
   EXPECT_EQ(quern("top --by v:asc --select id", rows), "id\n5\n");
 }
 
+TEST(Top, TiesValuesThatDoublesWouldTellApart) {
+  const std::string rows = "v,id\n0.3,1\n0.30,2\n.300000000000000,3\n0.3,4\n0.30,5\n";
+  for (const std::string order : {"asc", "desc"}) {
+    EXPECT_EQ(quern("top --with-ties --select id --by v:" + order, rows), "id\n1\n2\n3\n4\n5\n");
+  }
+  EXPECT_EQ(quern("top --by v", "v\n9007199254740992\n9007199254740993\n"),
+            "v\n9007199254740993\n");
+}
+
 TEST(Where, ComparesByValueOrAsAKey) {
   const std::string rows = "id,v,t\n1,007,b\n2,7.5,\n3,NA,a b\n4,10,c\n";
   const auto ids = [&](const std::string& conditions) {

@@ -2,7 +2,10 @@
 
 #include <quern/quern.h>
 
+#include <array>
+#include <cmath>
 #include <cstdint>
+#include <limits>
 #include <optional>
 
 namespace jobs {
@@ -39,36 +42,41 @@ class Leaders {
       emit();
       return true;
     }
-    const auto [held, ranks, is_kept] = best_.of(row);
-    const auto count = static_cast<std::size_t>(held);
-    if (count == ranks.size() && *rank > ranks.back()) return false;
+    const auto leaders = best_.of(row);
+    if (*rank > leaders.states.back().rank) return false;
     emit();
-    if (!is_kept) return true;
-    std::size_t at = std::min(count, ranks.size() - 1);
-    held = static_cast<std::int64_t>(at + 1);
-    for (; at > 0 && ranks[at - 1] > *rank; --at) ranks[at] = ranks[at - 1];
-    ranks[at] = *rank;
+    if (!leaders.is_kept) return true;
+    double displaced = *rank + std::abs(*rank) * 0x1p-48;  // above any rounding of an equal value
+    for (Leader& leader : leaders.states) {                // with no branch to mispredict
+      const double held = leader.rank;
+      leader.rank = std::min(held, displaced);
+      displaced = std::max(held, displaced);
+    }
     return true;
   }
 
  private:
-  /// The nearest double, which never puts two values the wrong way round. The lowest is best.
+  struct Leader {
+    double rank = std::numeric_limits<double>::infinity();
+  };
+
+  /// The value, within three roundings. The lowest is best.
   [[nodiscard, gnu::always_inline]] std::optional<double> rank_of(const quern::Row& row) const {
-    constexpr std::int64_t kExact = std::int64_t{1} << 53;
+    // A division would delay the branch on the rank, which is often mispredicted.
+    static constexpr std::array kScales{1e0,  1e-1, 1e-2,  1e-3,  1e-4,  1e-5,  1e-6,  1e-7,
+                                        1e-8, 1e-9, 1e-10, 1e-11, 1e-12, 1e-13, 1e-14, 1e-15};
     std::int64_t mantissa = 0;
     int exponent = 0;
     if (sign_ == 0 || row.size() != width_ ||
-        !row.short_number(column_.place(), mantissa, exponent) || std::abs(mantissa) > kExact) {
+        !row.short_number(column_.place(), mantissa, exponent))
       return std::nullopt;
-    }
-    return static_cast<double>(sign_ * mantissa) /
-           static_cast<double>(quern::Decimal::power_of_ten(-exponent));
+    return static_cast<double>(sign_ * mantissa) * kScales[static_cast<std::size_t>(-exponent)];
   }
 
   quern::Column column_;
   std::int64_t sign_ = 0;
   std::size_t width_ = 0;
-  quern::Subtotals<double> best_;
+  quern::Subtotals<Leader> best_;
 };
 
 }  // namespace jobs
