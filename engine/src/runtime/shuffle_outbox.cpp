@@ -14,7 +14,7 @@ bool combines_by_hash(const shuffle::Rules& rules) { return rules.combines && !r
 
 /// The part of an allowance for the combiner or the exchange, which stand before the collector.
 std::size_t front_share(const shuffle::Rules& rules, std::size_t allowance, bool exchanges) {
-  if (combines_by_hash(rules)) return allowance / 2;
+  if (combines_by_hash(rules)) return allowance / 4 * 3;  // what it can't hold is mostly spilled
   return exchanges ? allowance / 8 : 0;
 }
 

@@ -113,7 +113,8 @@ void GroupStream::sort_next_clusters() {
   clusters_left_ = clusters_left_.subspan(used);
 
   records_left_ = listed_records_;
-  if (records_left_.size() == 1) return;
+  // If one key is empty, all are: the record has a group and no other order.
+  if (records_left_.size() == 1 || (!rules_->comparators && records_left_[0].key_size == 0)) return;
   rules_->comparators ? sort_by_comparator() : sorter_.sort(listed_records_, sorted_records_);
   records_left_ = sorted_records_;
 }
