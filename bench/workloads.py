@@ -116,6 +116,7 @@ WIDE_WORKLOADS = [
     wide("word-count-65536", "text 2800000", "word-count", "--partitions 65536"),
     wide("aggregate-65536", SMALLER_TABLE, "aggregate", "--partitions 65536"),
     wide("sort-1-partition", SMALLER_TABLE, "sort", "--partitions 1"),
+    Workload("join-few-left", ("table 19", "lookup 100000"), JOIN, "join", 2),
     *(
         Workload(f"join-{name}", (f"{SMALLER_TABLE} {shape}", "lookup 100000"), JOIN, "join", 2)
         for name, shape in [("hot", "hot=90"), ("sorted", "sorted=1")]

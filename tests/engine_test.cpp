@@ -186,6 +186,21 @@ TEST(Engine, PrunesManyGroupsAlikeOnAnyThreads) {
   }
 }
 
+TEST(Engine, PrunesGroupsThatRepeatOnlyAfterLookupsAreGivenUp) {
+  struct FirstTwo : Sums {
+    static void configure(quern::Setup& setup) { setup.keep_first(2); }
+    static void map(const Row& row, Emitter<Pair>& out) { out.emit({row.text(0), row.integer(1)}); }
+  };
+  constexpr int kKeys = 10'000;
+  std::set<std::string> lines;
+  for (int key = 0; key < kKeys; ++key)
+    lines.insert(fmt::format("k{}\t{}\n", key, 2 * key + kKeys));
+  Settings settings = with(1);
+  settings.memory = 64 * kTinyMemory;
+  EXPECT_TRUE(output_of(FirstTwo{}, pairs(40 * kKeys, kKeys), settings) ==
+              fmt::format("{}", fmt::join(lines, "")));
+}
+
 TEST(Engine, RefusesANumberThatOneRowOfABatchLacks) {
   struct Reads {
     static void configure(quern::Setup& setup) { setup.table.width = TableShape::kAnyWidth; }

@@ -16,8 +16,13 @@ constexpr std::size_t kRunBytesPerGroup = 256;  // so that a run has several rec
 constexpr std::size_t kLargestRunBytes = 512 * kMiB;
 constexpr std::size_t kLargestSort = std::size_t{1} << 17;
 
-/// At this many groups, lookups that have almost never hit are given up.
-constexpr std::size_t kTrialGroups = std::size_t{1} << 17;
+/// Whether so few lookups have hit that there must be millions of groups, or no repeats at all.
+/// The first run is judged early too, since a small input has no other.
+bool lookups_are_futile(std::size_t groups, std::uint64_t lookups, bool is_first_run) {
+  const std::uint64_t hits = lookups - std::min<std::uint64_t>(lookups, groups);
+  if (groups >= std::size_t{1} << 17) return hits < groups / 64;
+  return is_first_run && groups >= std::size_t{1} << 13 && hits < groups / 1024;
+}
 
 std::size_t total(const RecordBuffer::Needs& needs) {
   return std::accumulate(needs.begin(), needs.end(), std::size_t{0});
@@ -99,7 +104,7 @@ void Collector::flush_if_due() {
     if (stale || crowded) forget_groups(!crowded || lookups_ > groups + groups / 2);
     if (stale) records_.reset();
   } else if (groups >= KeyTable<char>::kMaxKeys ||
-             (groups >= kTrialGroups && lookups_ < groups + groups / 64)) {
+             lookups_are_futile(groups, lookups_, runs_.empty())) {
     flush();
     forget_groups(lookups_ > groups + groups / 2);
   } else if (records.largest_group() >= kLargestSort ||
